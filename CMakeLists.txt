@@ -1,0 +1,42 @@
+cmake_minimum_required(VERSION 3.18)
+project(upend VERSION 0.1.0 LANGUAGES C CXX)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(UPEND_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined")
+option(UPEND_WERROR "Treat warnings as errors" OFF)
+
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_C_FLAGS_RELEASE "-O3 -g")
+set(CMAKE_CXX_FLAGS_RELEASE "-O3 -g -DNDEBUG")
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${UPEND_WERROR}>:-Werror>)
+if(UPEND_SANITIZE)
+  add_compile_options(-O1 -fsanitize=${UPEND_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${UPEND_SANITIZE})
+endif()
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+
+# One static library per folder of host/. What each links is all that it may include.
+function(upend_library name)
+  file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/host/${name}/*.c ${PROJECT_SOURCE_DIR}/host/${name}/*.cpp)
+  add_library(upend_${name} STATIC ${sources})
+  target_include_directories(upend_${name} PUBLIC ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/host)
+  target_link_libraries(upend_${name} PUBLIC ${ARGN})
+endfunction()
+
+upend_library(base Threads::Threads m)
+add_subdirectory(host/device)
+
+pkg_check_modules(CMOCKA IMPORTED_TARGET cmocka)
+if(CMOCKA_FOUND)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,13 @@
+/* Large zeroed allocations straight from the kernel, on huge pages where it has them. Pages
+ * cost nothing until they are touched, and go back to the system when freed. */
+#ifndef UPEND_BASE_PAGES_H
+#define UPEND_BASE_PAGES_H
+#include <stddef.h>
+
+/* Page-aligned; NULL when memory is short. `bytes` may be 0. */
+void *pages_alloc(size_t bytes);
+
+/* Takes the size that was allocated. Accepts NULL. */
+void pages_free(void *pages, size_t bytes);
+
+#endif

@@ -1,0 +1,1 @@
+upend_library(device upend_base)
