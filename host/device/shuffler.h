@@ -30,10 +30,11 @@ static inline uint32_t pair_count(uint64_t pair)
 
 struct shuffle_batch {
     enum shuffle_mode mode;
-    const uint32_t *terms;      /* Page-aligned; token_count ids, each below term_limit. */
-    uint32_t token_count;       /* At most the shuffler's max_tokens. May be 0. */
-    uint32_t term_limit;        /* At most 2^31. Only the bits below it are sorted. */
-    const uint32_t *piece_ends; /* SHUFFLE_COUNT only. Page-aligned; never falling; the last is token_count. */
+    const uint32_t *terms; /* Page-aligned; token_count ids, each below term_limit. */
+    uint32_t token_count;  /* At most the shuffler's max_tokens. May be 0. */
+    uint32_t term_limit;   /* At most 2^31. Only the bits below it are sorted. */
+    const uint32_t
+        *piece_ends; /* SHUFFLE_COUNT only. Page-aligned; never falling; the last is token_count. */
     uint32_t piece_count;
     void *tag; /* Handed back with the pairs. */
 };
@@ -55,8 +56,8 @@ UPEND_MUST_CHECK enum upend_status shuffler_create(struct device *device, uint32
 
 /* The batch's arrays are free for reuse on return. A GPU goes on working meanwhile; on a CPU
  * device the caller sleeps until the batch is delivered, so its core is the kernel's to use. */
-UPEND_MUST_CHECK enum upend_status shuffler_submit(struct shuffler *shuffler, const struct shuffle_batch *batch,
-                                                   struct upend_error *err);
+UPEND_MUST_CHECK enum upend_status
+shuffler_submit(struct shuffler *shuffler, const struct shuffle_batch *batch, struct upend_error *err);
 
 /* Delivers everything that is still in flight. */
 UPEND_MUST_CHECK enum upend_status shuffler_drain(struct shuffler *shuffler, struct upend_error *err);

@@ -1,0 +1,130 @@
+#include "device/device.h"
+
+#include "base/tuning.h"
+#include "device/catalog.h"
+#include "device/environment.h"
+#include "device/known_answer.h"
+#include "device/program.h"
+#include "device/shape.h"
+#include <stdlib.h>
+
+static enum upend_status create_context(struct device *device, struct upend_error *err)
+{
+    cl_platform_id platform = NULL;
+    (void)clGetDeviceInfo(device->id, CL_DEVICE_PLATFORM, sizeof platform, &platform, NULL);
+    const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, (cl_context_properties)platform, 0};
+    cl_int code;
+    device->context = clCreateContext(properties, 1, &device->id, NULL, NULL, &code);
+    return code == CL_SUCCESS ? UPEND_OK : FAIL_OPENCL(err, code, device->info.name, "create", "a context");
+}
+
+static enum upend_status prepare_kernels(struct device *device, struct upend_error *err)
+{
+    TRY(device->shape->configure(device, &device->geometry, err));
+    TRY(create_context(device, err));
+    if (program_load(device) && known_answer_check(device, err) == UPEND_OK)
+        return UPEND_OK;
+    program_release(device);
+    TRY(program_compile(device, err));
+    TRY(known_answer_check(device, err));
+    program_save(device);
+    return UPEND_OK;
+}
+
+static enum upend_status open_at(const struct catalog *catalog, int position, unsigned threads,
+                                 struct device **out, struct upend_error *err)
+{
+    struct device *device = calloc(1, sizeof *device);
+    if (!device)
+        return FAIL_MEMORY(err, "the OpenCL device");
+    device->info = catalog->list.devices[position];
+    device->id = catalog->ids[position];
+    device->shares_memory = catalog->shares_memory[position];
+    device->threads = max_u64(threads, 1);
+    const bool wants_gpu_shape = device->info.is_gpu || !catalog->is_cpu[position];
+    device->shape = tuning_get("gpu_shape", wants_gpu_shape) ? &gpu_shape : &cpu_shape;
+
+    const enum upend_status status = prepare_kernels(device, err);
+    if (status != UPEND_OK) {
+        device_close(device);
+        return status;
+    }
+    device_reset_timings(device);
+    *out = device;
+    return UPEND_OK;
+}
+
+static enum upend_status open_chosen(const struct device_request *request, struct device **out,
+                                     struct upend_error *err)
+{
+    struct catalog catalog;
+    struct device_choice choice;
+    TRY(catalog_read(&catalog, err));
+    TRY(catalog_choose(&catalog, request, &choice, err));
+
+    const enum upend_status status = open_at(&catalog, choice.first, request->threads, out, err);
+    if (status == UPEND_OK) {
+        if (request_prefers_gpu(request) && !(*out)->info.is_gpu)
+            error_format(&(*out)->fallback_reason, "%s", catalog_advice(&catalog));
+        return UPEND_OK;
+    }
+    struct upend_error ignored; /* The first choice's failure is the one to report. */
+    if (choice.fallback == NO_DEVICE ||
+        open_at(&catalog, choice.fallback, request->threads, out, &ignored) != UPEND_OK)
+        return status;
+    if (request_prefers_gpu(request))
+        (*out)->fallback_reason = *err;
+    return UPEND_OK;
+}
+
+enum upend_status device_open(const struct device_request *request, struct device **out,
+                              struct upend_error *err)
+{
+    *out = NULL;
+    struct signal_state signals;
+    signals_save(&signals);
+    const enum upend_status status = open_chosen(request, out, err);
+    signals_restore(&signals);
+    return status;
+}
+
+const char *device_name(const struct device *device)
+{
+    return device->info.name;
+}
+
+const char *device_fallback_reason(const struct device *device)
+{
+    return device->fallback_reason.message;
+}
+
+size_t device_timings(struct device *device, struct device_timing timings[DEVICE_MAX_TIMINGS])
+{
+    size_t count = 0;
+    for (unsigned timer = 0; timer < DEVICE_MAX_TIMINGS; timer++) {
+        const uint64_t nanoseconds = device->nanoseconds[timer];
+        if (nanoseconds == 0)
+            continue;
+        const char *name = timer == TIMER_UPLOAD     ? "upload"
+                           : timer == TIMER_DOWNLOAD ? "download"
+                                                     : device->shape->kernel_names[timer];
+        timings[count++] = (struct device_timing){name, (double)nanoseconds * 1e-9};
+    }
+    return count;
+}
+
+void device_reset_timings(struct device *device)
+{
+    for (unsigned timer = 0; timer < DEVICE_MAX_TIMINGS; timer++)
+        device->nanoseconds[timer] = 0;
+}
+
+void device_close(struct device *device)
+{
+    if (!device)
+        return;
+    program_release(device);
+    if (device->context)
+        (void)clReleaseContext(device->context);
+    free(device);
+}

@@ -1,0 +1,11 @@
+# cmake -DNAME=symbol -DOUTPUT=file.c "-DSOURCES=a.cl;b.cl" -P embed.cmake
+# Joins kernel files into one C string, since drivers' caches miss changes in included files.
+set(text "")
+foreach(source IN LISTS SOURCES)
+  file(READ ${source} content)
+  get_filename_component(file ${source} NAME)
+  string(APPEND text "#line 1 \"${file}\"\n${content}")
+endforeach()
+string(HEX "${text}" bytes)
+string(REGEX REPLACE "(..)" "0x\\1," bytes "${bytes}")
+file(WRITE ${OUTPUT} "const char ${NAME}[] = {${bytes}0};\n")

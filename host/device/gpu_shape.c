@@ -1,0 +1,234 @@
+/* Feeds kernels/gpu/. Each lane has its own queue and pinned staging, so one lane's transfers
+ * overlap with another's kernels and with the host's work. */
+#include "base/tuning.h"
+#include "device/shape.h"
+#include <inttypes.h>
+#include <stdio.h>
+
+enum {
+    LANE_COUNT = 2, /* One stretch is computed while the one before it is downloaded. */
+    DIGIT_BITS = 8,
+    RADIX = 1 << DIGIT_BITS,
+    MIN_GROUP_SIZE = 16,
+    MAX_GROUP_SIZE = 256,
+    /* Odd, so that work-items reading their own runs of a tile meet in no memory bank. */
+    DEFAULT_ITEM_TOKENS = 11,
+    MAX_ITEM_TOKENS = 31,
+    /* The kernels' local memory apart from the tile: digit starts and the scan's sums. */
+    LOCAL_BYTES_BESIDE_TILE = 3 << 10,
+};
+
+enum {
+    LABEL_TOKENS,
+    NUMBER_TOKENS,
+    TALLY_DIGITS,
+    SCAN_ROWS,
+    SCATTER_PAIRS,
+    TALLY_RUNS,
+    COUNT_RUNS,
+    KERNEL_COUNT
+};
+static const char *const kernel_names[KERNEL_COUNT] = {"label_tokens", "number_tokens", "tally_digits",
+                                                       "scan_rows",    "scatter_pairs", "tally_runs",
+                                                       "count_runs"};
+
+extern const char gpu_kernel_source[];
+
+/* Pinned host memory. The terms have left `body` by the time that the pairs arrive in it. */
+struct staging {
+    uint32_t piece_ends[BATCH_MAX_PIECES];
+    uint32_t pair_count, padding[1023]; /* Transfers are quickest from the start of a page. */
+    uint64_t body[];
+};
+
+struct gpu_lane {
+    struct lane lane;
+    cl_mem pinned;
+    struct staging *staging; /* `pinned`, mapped for as long as it lives. */
+    cl_mem current, spare;   /* Each step reads the one and writes the other. */
+    cl_mem piece_ends;
+    cl_mem table;  /* A row for each digit, a column for each tile. */
+    cl_mem totals; /* Of the table's rows. */
+};
+
+static enum upend_status configure(const struct device *device, struct geometry *geometry,
+                                   struct upend_error *err)
+{
+    const uint64_t device_items = device_limit(device, CL_DEVICE_MAX_WORK_GROUP_SIZE);
+    const uint64_t largest = clamp_u64(device_items, MIN_GROUP_SIZE, MAX_GROUP_SIZE);
+    const uint64_t group_size = tuning_get("gpu_group_size", UINT64_C(1) << bit_width(largest / 2));
+    const uint64_t item_tokens = tuning_get("gpu_item_tokens", DEFAULT_ITEM_TOKENS);
+    const uint64_t local_bytes = group_size * item_tokens * sizeof(uint64_t) + LOCAL_BYTES_BESIDE_TILE;
+    if (group_size < MIN_GROUP_SIZE || group_size > min_u64(device_items, MAX_GROUP_SIZE) ||
+        (group_size & (group_size - 1)) || item_tokens < 1 || item_tokens > MAX_ITEM_TOKENS ||
+        local_bytes > device_limit(device, CL_DEVICE_LOCAL_MEM_SIZE))
+        return FAIL(
+            err, UPEND_ERR_DEVICE,
+            "OpenCL device %s cannot run tiles of %" PRIu64 " by %" PRIu64 " tokens; in UPEND_TUNING, "
+            "set gpu_group_size to a power of two from %d to %d and gpu_item_tokens to at most %d, "
+            "within the device's group size and local memory",
+            device->info.name, group_size, item_tokens, MIN_GROUP_SIZE, MAX_GROUP_SIZE, MAX_ITEM_TOKENS);
+
+    geometry->group_size = group_size;
+    geometry->tile_tokens = group_size * item_tokens;
+    (void)snprintf(geometry->options, sizeof geometry->options,
+                   "-DGROUP_SIZE=%" PRIu64 " -DITEM_TOKENS=%" PRIu64 " -DDIGIT_BITS=%d", group_size,
+                   item_tokens, DIGIT_BITS);
+    return UPEND_OK;
+}
+
+/* All lanes together take at most half of the device's memory. A token costs two pairs, and
+ * as much again as one covers the table and a driver that counts staging as device memory. */
+static uint64_t capacity(const struct device *device)
+{
+    const uint64_t lane_bytes = device->info.memory_bytes / 2 / device->threads / LANE_COUNT;
+    const uint64_t buffer_bytes = device_limit(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+    return min_u64(lane_bytes / 3, buffer_bytes / 2) / sizeof(uint64_t);
+}
+
+static uint32_t tiles_for(const struct lane *lane, uint32_t token_count)
+{
+    return divide_up(token_count, lane->queue.device->geometry.tile_tokens);
+}
+
+static void pin_staging(struct gpu_lane *gpu)
+{
+    struct queue *queue = &gpu->lane.queue;
+    const size_t bytes = sizeof(struct staging) + gpu->lane.capacity * sizeof(uint64_t);
+    gpu->pinned =
+        queue_buffer(queue, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes, NULL, "pinned memory");
+    if (!gpu->pinned)
+        return;
+    cl_int code;
+    gpu->staging = clEnqueueMapBuffer(queue->handle, gpu->pinned, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                                      bytes, 0, NULL, NULL, &code);
+    if (queue_check(queue, code, "map", "pinned memory")) {
+        gpu->lane.pair_count = &gpu->staging->pair_count;
+        gpu->lane.pairs = gpu->staging->body;
+    }
+}
+
+/* NVIDIA allocates at first use. A write makes that now, while the capacity can still shrink. */
+static cl_mem reserve(struct queue *queue, size_t bytes, const char *what)
+{
+    static const uint32_t zero;
+    cl_mem buffer = queue_buffer(queue, CL_MEM_READ_WRITE, bytes, NULL, what);
+    queue_upload(queue, buffer, &zero, sizeof zero);
+    return buffer;
+}
+
+static void allocate(struct lane *lane)
+{
+    struct gpu_lane *gpu = (struct gpu_lane *)lane;
+    struct queue *queue = &lane->queue;
+    pin_staging(gpu);
+    gpu->current = reserve(queue, lane->capacity * sizeof(uint64_t), "the pairs");
+    gpu->spare = reserve(queue, lane->capacity * sizeof(uint64_t), "the pairs");
+    gpu->piece_ends = reserve(queue, sizeof gpu->staging->piece_ends, "the piece ends");
+    gpu->table = reserve(queue, tiles_for(lane, lane->capacity) * sizeof(uint32_t[RADIX]), "the digit table");
+    gpu->totals = reserve(queue, sizeof(uint32_t[RADIX]), "the digit totals");
+}
+
+static void swap_buffers(struct gpu_lane *gpu)
+{
+    cl_mem written = gpu->spare;
+    gpu->spare = gpu->current;
+    gpu->current = written;
+}
+
+static void upload(struct queue *queue, cl_mem to, void *staging, const uint32_t *values, size_t count)
+{
+    memcpy(staging, values, count * sizeof *values);
+    queue_upload(queue, to, staging, count * sizeof *values);
+}
+
+static void make_pairs(struct gpu_lane *gpu, const struct stretch *stretch)
+{
+    struct queue *queue = &gpu->lane.queue;
+    const uint32_t count = stretch->token_count, tiles = tiles_for(&gpu->lane, count);
+    upload(queue, gpu->current, gpu->staging->body, stretch->terms, count);
+    if (stretch->mode == SHUFFLE_COUNT) {
+        const uint32_t piece_count = stretch->piece_limit - stretch->first_piece;
+        upload(queue, gpu->piece_ends, gpu->staging->piece_ends, stretch->piece_ends + stretch->first_piece,
+               piece_count);
+        QUEUE_LAUNCH(queue, LABEL_TOKENS, tiles, BUFFER(gpu->current), UINT(stretch->first_token),
+                     UINT(count), BUFFER(gpu->piece_ends), UINT(stretch->first_piece), UINT(piece_count),
+                     BUFFER(gpu->spare));
+    } else {
+        QUEUE_LAUNCH(queue, NUMBER_TOKENS, tiles, BUFFER(gpu->current), UINT(stretch->first_token),
+                     UINT(count), BUFFER(gpu->spare));
+    }
+    swap_buffers(gpu);
+}
+
+static void sort_pairs(struct gpu_lane *gpu, uint32_t count, unsigned term_bits)
+{
+    struct queue *queue = &gpu->lane.queue;
+    const uint32_t tiles = tiles_for(&gpu->lane, count);
+    for (unsigned low_bit = 0; low_bit < term_bits; low_bit += DIGIT_BITS) {
+        const unsigned bits = min_u64(term_bits - low_bit, DIGIT_BITS);
+        QUEUE_LAUNCH(queue, TALLY_DIGITS, tiles, BUFFER(gpu->current), UINT(count), UINT(low_bit), UINT(bits),
+                     BUFFER(gpu->table));
+        QUEUE_LAUNCH(queue, SCAN_ROWS, 1U << bits, BUFFER(gpu->table), UINT(tiles), BUFFER(gpu->totals));
+        QUEUE_LAUNCH(queue, SCATTER_PAIRS, tiles, BUFFER(gpu->current), UINT(count), UINT(low_bit),
+                     UINT(bits), BUFFER(gpu->table), BUFFER(gpu->totals), BUFFER(gpu->spare));
+        swap_buffers(gpu);
+    }
+}
+
+/* Leaves the number of runs as the first of the totals. */
+static void count_runs(struct gpu_lane *gpu, uint32_t count)
+{
+    struct queue *queue = &gpu->lane.queue;
+    const uint32_t tiles = tiles_for(&gpu->lane, count);
+    QUEUE_LAUNCH(queue, TALLY_RUNS, tiles, BUFFER(gpu->current), UINT(count), BUFFER(gpu->table));
+    QUEUE_LAUNCH(queue, SCAN_ROWS, 1, BUFFER(gpu->table), UINT(tiles), BUFFER(gpu->totals));
+    QUEUE_LAUNCH(queue, COUNT_RUNS, tiles, BUFFER(gpu->current), UINT(count), BUFFER(gpu->table),
+                 BUFFER(gpu->spare));
+    swap_buffers(gpu);
+}
+
+static void start(struct lane *lane, const struct stretch *stretch)
+{
+    struct gpu_lane *gpu = (struct gpu_lane *)lane;
+    make_pairs(gpu, stretch);
+    sort_pairs(gpu, stretch->token_count, stretch_term_bits(stretch));
+    if (stretch->mode == SHUFFLE_COUNT) {
+        count_runs(gpu, stretch->token_count);
+        queue_download(&lane->queue, gpu->totals, lane->pair_count, sizeof(uint32_t));
+    } else {
+        *lane->pair_count = stretch->token_count;
+    }
+}
+
+static void fetch(struct lane *lane, uint32_t pair_count)
+{
+    struct gpu_lane *gpu = (struct gpu_lane *)lane;
+    queue_download(&lane->queue, gpu->current, gpu->staging->body, pair_count * sizeof(uint64_t));
+}
+
+static void release(struct lane *lane)
+{
+    struct gpu_lane *gpu = (struct gpu_lane *)lane;
+    if (gpu->staging) {
+        (void)clEnqueueUnmapMemObject(lane->queue.handle, gpu->pinned, gpu->staging, 0, NULL, NULL);
+        queue_abandon(&lane->queue);
+    }
+    cl_mem buffers[] = {gpu->pinned, gpu->current, gpu->spare, gpu->piece_ends, gpu->table, gpu->totals};
+    for (size_t i = 0; i < COUNT_OF(buffers); i++)
+        buffer_release(buffers[i]);
+}
+
+const struct shape gpu_shape = {
+    .source = gpu_kernel_source,
+    .kernel_names = kernel_names,
+    .kernel_count = KERNEL_COUNT,
+    .lane_bytes = sizeof(struct gpu_lane),
+    .lane_count = LANE_COUNT,
+    .configure = configure,
+    .capacity = capacity,
+    .allocate = allocate,
+    .start = start,
+    .fetch = fetch,
+    .release = release,
+};
