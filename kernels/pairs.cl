@@ -5,6 +5,7 @@
 #define PIECE_SHIFT 16
 #define COUNT_MASK 0xffffUL
 
+/* Only kernels take `restrict` pointers: Oclgrind cannot run an inlined function that does. */
 #define KERNEL __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
 
 static inline ulong make_pair(uint term, uint payload)

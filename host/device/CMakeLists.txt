@@ -16,4 +16,4 @@ function(embed_kernels shape)
 endfunction()
 
 embed_kernels(cpu pairs.cl cpu/count.cl cpu/sort.cl)
-embed_kernels(gpu pairs.cl gpu/group.cl gpu/label.cl gpu/sort.cl gpu/count.cl)
+embed_kernels(gpu pairs.cl gpu/group.cl gpu/label.cl gpu/scan.cl gpu/sort.cl gpu/count.cl)

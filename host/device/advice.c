@@ -8,10 +8,10 @@
 #include <string.h>
 #include <unistd.h>
 
-const char advice_for_missing_compiler[] =
-    "NVIDIA's OpenCL compiler, libnvidia-nvvm.so.4, seems to be missing: install the driver's package for it "
-    "(libnvidia-nvvm4 on Debian), or in a container mount it from the host and add its folder to "
-    "LD_LIBRARY_PATH";
+const char advice_for_missing_compiler[] = "NVIDIA's OpenCL compiler, libnvidia-nvvm.so.4, seems to be "
+                                           "missing: install the driver's package for it, "
+                                           "or in a container mount it from the host and add its folder to "
+                                           "LD_LIBRARY_PATH";
 
 /* Drivers are not written to be unloaded, so a library that is found stays. */
 static bool library_loads(const char *name)

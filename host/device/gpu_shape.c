@@ -9,6 +9,7 @@ enum {
     LANE_COUNT = 2, /* One stretch is computed while the one before it is downloaded. */
     DIGIT_BITS = 8,
     RADIX = 1 << DIGIT_BITS,
+    BAND_COLUMNS = 8, /* 32 bytes, the least that a GPU reads from its memory. */
     MIN_GROUP_SIZE = 16,
     MAX_GROUP_SIZE = 256,
     /* Odd, so that work-items reading their own runs of a tile meet in no memory bank. */
@@ -22,14 +23,14 @@ enum {
     LABEL_TOKENS,
     NUMBER_TOKENS,
     TALLY_DIGITS,
-    SCAN_ROWS,
+    SCAN_COLUMNS,
     SCATTER_PAIRS,
     TALLY_RUNS,
     COUNT_RUNS,
     KERNEL_COUNT
 };
 static const char *const kernel_names[KERNEL_COUNT] = {"label_tokens", "number_tokens", "tally_digits",
-                                                       "scan_rows",    "scatter_pairs", "tally_runs",
+                                                       "scan_columns", "scatter_pairs", "tally_runs",
                                                        "count_runs"};
 
 extern const char gpu_kernel_source[];
@@ -46,9 +47,9 @@ struct gpu_lane {
     cl_mem pinned;
     struct staging *staging; /* `pinned`, mapped for as long as it lives. */
     cl_mem current, spare;   /* Each step reads the one and writes the other. */
-    cl_mem piece_ends;
-    cl_mem table;  /* A row for each digit, a column for each tile. */
-    cl_mem totals; /* Of the table's rows. */
+    cl_mem terms, piece_ends;
+    cl_mem table;  /* A row for each tile, a column for each digit. */
+    cl_mem totals; /* Of the table's columns. */
 };
 
 static enum upend_status configure(const struct device *device, struct geometry *geometry,
@@ -72,18 +73,18 @@ static enum upend_status configure(const struct device *device, struct geometry 
     geometry->group_size = group_size;
     geometry->tile_tokens = group_size * item_tokens;
     (void)snprintf(geometry->options, sizeof geometry->options,
-                   "-DGROUP_SIZE=%" PRIu64 " -DITEM_TOKENS=%" PRIu64 " -DDIGIT_BITS=%d", group_size,
-                   item_tokens, DIGIT_BITS);
+                   "-DGROUP_SIZE=%" PRIu64 " -DITEM_TOKENS=%" PRIu64 " -DDIGIT_BITS=%d -DBAND_COLUMNS=%d",
+                   group_size, item_tokens, DIGIT_BITS, BAND_COLUMNS);
     return UPEND_OK;
 }
 
-/* All lanes together take at most half of the device's memory. A token costs two pairs, and
- * as much again as one covers the table and a driver that counts staging as device memory. */
+/* All lanes together take at most half of the device's memory. A token costs its term and two
+ * pairs; four pairs also cover the table, and a driver that counts staging as device memory. */
 static uint64_t capacity(const struct device *device)
 {
     const uint64_t lane_bytes = device->info.memory_bytes / 2 / device->threads / LANE_COUNT;
     const uint64_t buffer_bytes = device_limit(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
-    return min_u64(lane_bytes / 3, buffer_bytes / 2) / sizeof(uint64_t);
+    return min_u64(lane_bytes / 4, buffer_bytes / 2) / sizeof(uint64_t);
 }
 
 static uint32_t tiles_for(const struct lane *lane, uint32_t token_count)
@@ -91,10 +92,10 @@ static uint32_t tiles_for(const struct lane *lane, uint32_t token_count)
     return divide_up(token_count, lane->queue.device->geometry.tile_tokens);
 }
 
-static void pin_staging(struct gpu_lane *gpu)
+static void pin_staging(struct gpu_lane *gpu, size_t body_bytes)
 {
     struct queue *queue = &gpu->lane.queue;
-    const size_t bytes = sizeof(struct staging) + gpu->lane.capacity * sizeof(uint64_t);
+    const size_t bytes = sizeof(struct staging) + body_bytes;
     gpu->pinned =
         queue_buffer(queue, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes, NULL, "pinned memory");
     if (!gpu->pinned)
@@ -108,25 +109,27 @@ static void pin_staging(struct gpu_lane *gpu)
     }
 }
 
-/* NVIDIA allocates at first use. A write makes that now, while the capacity can still shrink. */
-static cl_mem reserve(struct queue *queue, size_t bytes, const char *what)
+/* NVIDIA allocates at first use. Writing the buffer makes that now, while the capacity can still
+ * shrink. Any bytes will do, so they come from the staging, which is at least as large. */
+static cl_mem reserve(struct gpu_lane *gpu, size_t bytes, const char *what)
 {
-    static const uint32_t zero;
-    cl_mem buffer = queue_buffer(queue, CL_MEM_READ_WRITE, bytes, NULL, what);
-    queue_upload(queue, buffer, &zero, sizeof zero);
+    cl_mem buffer = queue_buffer(&gpu->lane.queue, CL_MEM_READ_WRITE, bytes, NULL, what);
+    queue_upload(&gpu->lane.queue, buffer, gpu->staging, bytes);
     return buffer;
 }
 
 static void allocate(struct lane *lane)
 {
     struct gpu_lane *gpu = (struct gpu_lane *)lane;
-    struct queue *queue = &lane->queue;
-    pin_staging(gpu);
-    gpu->current = reserve(queue, lane->capacity * sizeof(uint64_t), "the pairs");
-    gpu->spare = reserve(queue, lane->capacity * sizeof(uint64_t), "the pairs");
-    gpu->piece_ends = reserve(queue, sizeof gpu->staging->piece_ends, "the piece ends");
-    gpu->table = reserve(queue, tiles_for(lane, lane->capacity) * sizeof(uint32_t[RADIX]), "the digit table");
-    gpu->totals = reserve(queue, sizeof(uint32_t[RADIX]), "the digit totals");
+    const size_t pair_bytes = lane->capacity * sizeof(uint64_t);
+    const size_t table_bytes = tiles_for(lane, lane->capacity) * sizeof(uint32_t[RADIX]);
+    pin_staging(gpu, max_u64(pair_bytes, table_bytes));
+    gpu->terms = reserve(gpu, lane->capacity * sizeof(uint32_t), "the terms");
+    gpu->piece_ends = reserve(gpu, sizeof gpu->staging->piece_ends, "the piece ends");
+    gpu->current = reserve(gpu, pair_bytes, "the pairs");
+    gpu->spare = reserve(gpu, pair_bytes, "the pairs");
+    gpu->table = reserve(gpu, table_bytes, "the digit table");
+    gpu->totals = reserve(gpu, sizeof(uint32_t[RADIX]), "the digit totals");
 }
 
 static void swap_buffers(struct gpu_lane *gpu)
@@ -146,19 +149,18 @@ static void make_pairs(struct gpu_lane *gpu, const struct stretch *stretch)
 {
     struct queue *queue = &gpu->lane.queue;
     const uint32_t count = stretch->token_count, tiles = tiles_for(&gpu->lane, count);
-    upload(queue, gpu->current, gpu->staging->body, stretch->terms, count);
+    upload(queue, gpu->terms, gpu->staging->body, stretch->terms, count);
     if (stretch->mode == SHUFFLE_COUNT) {
         const uint32_t piece_count = stretch->piece_limit - stretch->first_piece;
         upload(queue, gpu->piece_ends, gpu->staging->piece_ends, stretch->piece_ends + stretch->first_piece,
                piece_count);
-        QUEUE_LAUNCH(queue, LABEL_TOKENS, tiles, BUFFER(gpu->current), UINT(stretch->first_token),
-                     UINT(count), BUFFER(gpu->piece_ends), UINT(stretch->first_piece), UINT(piece_count),
-                     BUFFER(gpu->spare));
+        QUEUE_LAUNCH(queue, LABEL_TOKENS, tiles, BUFFER(gpu->terms), UINT(stretch->first_token), UINT(count),
+                     BUFFER(gpu->piece_ends), UINT(stretch->first_piece), UINT(piece_count),
+                     BUFFER(gpu->current));
     } else {
-        QUEUE_LAUNCH(queue, NUMBER_TOKENS, tiles, BUFFER(gpu->current), UINT(stretch->first_token),
-                     UINT(count), BUFFER(gpu->spare));
+        QUEUE_LAUNCH(queue, NUMBER_TOKENS, tiles, BUFFER(gpu->terms), UINT(stretch->first_token), UINT(count),
+                     BUFFER(gpu->current));
     }
-    swap_buffers(gpu);
 }
 
 static void sort_pairs(struct gpu_lane *gpu, uint32_t count, unsigned term_bits)
@@ -169,7 +171,8 @@ static void sort_pairs(struct gpu_lane *gpu, uint32_t count, unsigned term_bits)
         const unsigned bits = min_u64(term_bits - low_bit, DIGIT_BITS);
         QUEUE_LAUNCH(queue, TALLY_DIGITS, tiles, BUFFER(gpu->current), UINT(count), UINT(low_bit), UINT(bits),
                      BUFFER(gpu->table));
-        QUEUE_LAUNCH(queue, SCAN_ROWS, 1U << bits, BUFFER(gpu->table), UINT(tiles), BUFFER(gpu->totals));
+        QUEUE_LAUNCH(queue, SCAN_COLUMNS, divide_up(1U << bits, BAND_COLUMNS), BUFFER(gpu->table),
+                     UINT(1U << bits), UINT(tiles), BUFFER(gpu->totals));
         QUEUE_LAUNCH(queue, SCATTER_PAIRS, tiles, BUFFER(gpu->current), UINT(count), UINT(low_bit),
                      UINT(bits), BUFFER(gpu->table), BUFFER(gpu->totals), BUFFER(gpu->spare));
         swap_buffers(gpu);
@@ -182,7 +185,7 @@ static void count_runs(struct gpu_lane *gpu, uint32_t count)
     struct queue *queue = &gpu->lane.queue;
     const uint32_t tiles = tiles_for(&gpu->lane, count);
     QUEUE_LAUNCH(queue, TALLY_RUNS, tiles, BUFFER(gpu->current), UINT(count), BUFFER(gpu->table));
-    QUEUE_LAUNCH(queue, SCAN_ROWS, 1, BUFFER(gpu->table), UINT(tiles), BUFFER(gpu->totals));
+    QUEUE_LAUNCH(queue, SCAN_COLUMNS, 1, BUFFER(gpu->table), UINT(1), UINT(tiles), BUFFER(gpu->totals));
     QUEUE_LAUNCH(queue, COUNT_RUNS, tiles, BUFFER(gpu->current), UINT(count), BUFFER(gpu->table),
                  BUFFER(gpu->spare));
     swap_buffers(gpu);
@@ -214,7 +217,8 @@ static void release(struct lane *lane)
         (void)clEnqueueUnmapMemObject(lane->queue.handle, gpu->pinned, gpu->staging, 0, NULL, NULL);
         queue_abandon(&lane->queue);
     }
-    cl_mem buffers[] = {gpu->pinned, gpu->current, gpu->spare, gpu->piece_ends, gpu->table, gpu->totals};
+    cl_mem buffers[] = {gpu->pinned, gpu->terms, gpu->piece_ends, gpu->current,
+                        gpu->spare,  gpu->table, gpu->totals};
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         buffer_release(buffers[i]);
 }

@@ -9,7 +9,7 @@
 void opencl_format_error(struct upend_error *err, cl_int code, const char *device_name, const char *action,
                          const char *object);
 
-/* NVIDIA reports a lack of memory as CL_OUT_OF_RESOURCES, as it does a faulty kernel. */
+/* CL_OUT_OF_RESOURCES is left out: drivers also give it for a kernel that faulted. */
 static inline enum upend_status opencl_status(cl_int code)
 {
     return code == CL_MEM_OBJECT_ALLOCATION_FAILURE || code == CL_OUT_OF_HOST_MEMORY ? UPEND_ERR_MEMORY

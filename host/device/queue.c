@@ -119,6 +119,8 @@ enum upend_status queue_flush(struct queue *queue, struct upend_error *err)
 {
     if (is_sound(queue))
         queue_check(queue, clFlush(queue->handle), "start", "its commands");
+    if (!is_sound(queue)) /* A kernel that did start may be reading the caller's memory. */
+        queue_abandon(queue);
     return report(queue, err);
 }
 

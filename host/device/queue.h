@@ -1,6 +1,6 @@
 /* An in-order command queue with its own kernel objects, which checks and times every command.
- * The first failure sticks: later calls do nothing, and queue_flush or queue_wait reports it.
- * Not thread-safe. */
+ * The first failure sticks: later calls do nothing, and queue_flush or queue_wait reports it
+ * once the queue is idle. Not thread-safe. */
 #ifndef UPEND_DEVICE_QUEUE_H
 #define UPEND_DEVICE_QUEUE_H
 #include "base/numbers.h"

@@ -157,10 +157,7 @@ static enum upend_status start(struct shuffler *shuffler, const struct stretch *
     struct flight *flight = flight_of(shuffler, shuffler->started++);
     *flight = (struct flight){.lane = flight->lane, .audit = audit_prepare(stretch), .tag = tag};
     shape->start(flight->lane, stretch);
-    const enum upend_status status = queue_flush(&flight->lane->queue, err);
-    if (status != UPEND_OK) /* A kernel that did start may be reading the caller's arrays. */
-        queue_abandon(&flight->lane->queue);
-    return status;
+    return queue_flush(&flight->lane->queue, err);
 }
 
 static uint32_t piece_holding(const struct shuffle_batch *batch, uint32_t token)

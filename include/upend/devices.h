@@ -31,12 +31,14 @@ struct upend_device_list {
     char advice[1024]; /* Empty, or why a GPU that seems to be present is not listed or not usable. */
 };
 
-/* With no device at all, fails with UPEND_ERR_DEVICE and says what to install. */
+/* With no device at all, fails with UPEND_ERR_DEVICE and says what to install. Like every call
+ * that loads OpenCL, the first sets environment variables, so no other thread may be using them. */
 UPEND_MUST_CHECK enum upend_status upend_devices_list(struct upend_device_list *list, struct upend_error *err);
 
+/* For one batch at a time, on the device's clock. On a CPU device a batch has one core. */
 struct upend_device_rates {
     double count_tokens_per_second; /* All kernels of a counting batch. */
-    double sort_keys_per_second;
+    double sort_keys_per_second;    /* All kernels of a sorting batch. */
     double upload_bytes_per_second; /* Both are 0 on a device that shares the host's memory. */
     double download_bytes_per_second;
 };

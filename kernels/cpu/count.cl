@@ -5,8 +5,8 @@
 
 /* Adds tokens to the tally, and appends to `seen` each term that was not in it. Whether a term
  * is new cannot be predicted, so it is always stored and kept by moving the end. */
-static inline uint tally_piece(__global const uint *restrict terms, uint token_count,
-                               __global ushort *restrict tally, __global uint *restrict seen)
+static inline uint tally_piece(__global const uint *terms, uint token_count, __global ushort *tally,
+                               __global uint *seen)
 {
     uint seen_count = 0;
     for (uint i = 0; i < token_count; i++) {

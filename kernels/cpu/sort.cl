@@ -11,8 +11,8 @@ static inline uint pair_digit(ulong pair, uint pass, uint digit_bits)
 }
 
 /* Finds where each digit's pairs start, for all passes in one reading. */
-static inline void find_starts(__global const ulong *restrict pairs, uint count, uint pass_count,
-                               uint digit_bits, uint starts[MAX_PASSES][MAX_RADIX])
+static inline void find_starts(__global const ulong *pairs, uint count, uint pass_count, uint digit_bits,
+                               uint starts[MAX_PASSES][MAX_RADIX])
 {
     const uint radix = 1U << digit_bits;
     for (uint pass = 0; pass < pass_count; pass++)
@@ -33,12 +33,23 @@ static inline void find_starts(__global const ulong *restrict pairs, uint count,
         }
 }
 
-static inline void scatter(__global const ulong *restrict from, uint count, uint pass, uint digit_bits,
-                           uint *restrict next, __global ulong *restrict to)
+/* A CPU follows a few dozen streams by itself, and a pass writes hundreds. The builtin exists
+ * where the compiler targets the CPU directly, as PoCL's does. */
+static inline void prefetch_next_line(__global const ulong *place)
+{
+#if defined(__x86_64__) || defined(__aarch64__)
+    __builtin_prefetch((const void *)((size_t)place + 64), 1);
+#endif
+}
+
+static inline void scatter(__global const ulong *from, uint count, uint pass, uint digit_bits, uint *next,
+                           __global ulong *to)
 {
     for (uint i = 0; i < count; i++) {
         const ulong pair = from[i];
-        to[next[pair_digit(pair, pass, digit_bits)]++] = pair;
+        __global ulong *place = to + next[pair_digit(pair, pass, digit_bits)]++;
+        *place = pair;
+        prefetch_next_line(place);
     }
 }
 

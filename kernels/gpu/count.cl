@@ -1,9 +1,9 @@
 /* Turns each run of equal sorted pairs into one pair with a count, on a GPU: tally_runs,
- * scan_rows, then count_runs. A run belongs to the tile in which it starts.
+ * scan_columns, then count_runs. A run belongs to the tile in which it starts.
  * Launch: a group for each tile of pairs.
  * Reads:  pairs[0, count), sorted, with counts of 0. */
 
-static inline bool starts_run(__global const ulong *restrict pairs, uint count, uint i)
+static inline bool starts_run(__global const ulong *pairs, uint count, uint i)
 {
     return i < count && (i == 0 || pairs[i] != pairs[i - 1]);
 }
@@ -22,7 +22,7 @@ KERNEL void tally_runs(__global const ulong *restrict pairs, uint count, __globa
 
 /* One past the end of the run that holds pairs[inside]. Most runs are short, so the steps
  * double before they halve; the longest run takes 32 of them. */
-static inline uint find_run_end(__global const ulong *restrict pairs, uint count, uint inside)
+static inline uint find_run_end(__global const ulong *pairs, uint count, uint inside)
 {
     const ulong pair = pairs[inside];
     uint step = 1;
@@ -34,7 +34,7 @@ static inline uint find_run_end(__global const ulong *restrict pairs, uint count
     return inside + 1;
 }
 
-/* Reads:  runs_before[tile], which scan_rows made of tile_runs.
+/* Reads:  runs_before[tile], which scan_columns made of tile_runs.
  * Writes: counted[0, number of runs).
  * Local:  3 * TILE_TOKENS bytes, and the scan's. */
 KERNEL void count_runs(__global const ulong *restrict pairs, uint count,

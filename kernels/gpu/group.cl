@@ -65,23 +65,3 @@ static inline uint scan_group(uint value, __local struct scan_memory *memory, ui
     *total = all;
     return before;
 }
-
-/* Replaces each cell of a table by the sum of those before it in its row.
- * Launch: a group for each row.
- * Writes: table[row * width + column], totals[row]. */
-KERNEL void scan_rows(__global uint *restrict table, uint width, __global uint *restrict totals)
-{
-    __local struct scan_memory scan;
-    __global uint *row = table + get_group_id(0) * width;
-    uint carry = 0;
-    for (uint start = 0; start < width; start += GROUP_SIZE) {
-        const uint column = start + get_local_id(0);
-        uint total;
-        const uint before = scan_group(column < width ? row[column] : 0, &scan, &total);
-        if (column < width)
-            row[column] = carry + before;
-        carry += total;
-    }
-    if (get_local_id(0) == 0)
-        totals[get_group_id(0)] = carry;
-}

@@ -5,7 +5,7 @@
  * Writes: pairs[0, token_count). */
 
 /* The first of ends[low, high] that lies beyond `position`; ends[high] does. */
-static inline uint find_piece(__global const uint *restrict ends, uint low, uint high, uint position)
+static inline uint find_piece(__global const uint *ends, uint low, uint high, uint position)
 {
     while (low < high) {
         const uint middle = (low + high) / 2;

@@ -1,4 +1,4 @@
-/* One pass of a stable radix sort of pairs by term, on a GPU: tally_digits, scan_rows, then
+/* One pass of a stable radix sort of pairs by term, on a GPU: tally_digits, scan_columns, then
  * scatter_pairs. The pass's digit is `bits` bits of the term from low_bit up.
  * Build:  DIGIT_BITS, the most that `bits` may be; a multiple of NIBBLE_BITS.
  * Launch: a group for each tile of pairs. */
@@ -15,7 +15,7 @@ static inline uint term_bits(ulong pair, uint low_bit, uint bits)
 #define TALLY_COPIES 8
 
 /* Reads:  pairs[0, count).
- * Writes: table[digit * tile count + tile], the number of the tile's pairs with that digit. */
+ * Writes: table[tile << bits | digit], the number of the tile's pairs with that digit. */
 KERNEL void tally_digits(__global const ulong *restrict pairs, uint count, uint low_bit, uint bits,
                          __global uint *restrict table)
 {
@@ -45,7 +45,7 @@ KERNEL void tally_digits(__global const ulong *restrict pairs, uint count, uint 
         uint sum = 0;
         for (uint copy = 0; copy < TALLY_COPIES; copy++)
             sum += tally[copy][digit];
-        table[digit * get_num_groups(0) + get_group_id(0)] = sum;
+        table[get_group_id(0) * radix + digit] = sum;
     }
 }
 
@@ -127,8 +127,8 @@ static inline void sort_tile(__local union tile_memory *tile, __local struct sca
 }
 
 /* Sets starts[digit] to where this tile's first pair with that digit belongs in the output. */
-static inline void find_starts(__global const uint *restrict table, __global const uint *restrict totals,
-                               uint radix, __local struct scan_memory *scan, __local uint *starts)
+static inline void find_starts(__global const uint *table, __global const uint *totals, uint radix,
+                               __local struct scan_memory *scan, __local uint *starts)
 {
     uint carry = 0;
 #pragma unroll
@@ -137,14 +137,14 @@ static inline void find_starts(__global const uint *restrict table, __global con
         uint total;
         const uint before = scan_group(digit < radix ? totals[digit] : 0, scan, &total);
         if (digit < radix)
-            starts[digit] = carry + before + table[digit * get_num_groups(0) + get_group_id(0)];
+            starts[digit] = carry + before + table[get_group_id(0) * radix + digit];
         carry += total;
     }
 }
 
 /* Sorts each tile in local memory, so that its pairs of one digit leave in one coalesced write.
  * Reads:  from[0, count), with no term bit set above the last pass's digit; the table and totals
- *         that scan_rows made of tally_digits's table.
+ *         that scan_columns made of tally_digits's table.
  * Writes: to[0, count).
  * Local:  8 * TILE_TOKENS bytes, and under 3 KiB more. */
 KERNEL void scatter_pairs(__global const ulong *restrict from, uint count, uint low_bit, uint bits,
