@@ -41,8 +41,8 @@ static enum upend_status open_at(const struct catalog *catalog, int position, un
     device->id = catalog->ids[position];
     device->shares_memory = catalog->shares_memory[position];
     device->threads = max_u64(threads, 1);
-    const bool wants_gpu_shape = device->info.is_gpu || !catalog->is_cpu[position];
-    device->shape = tuning_get("gpu_shape", wants_gpu_shape) ? &gpu_shape : &cpu_shape;
+    const bool gpu_shaped = !catalog->is_cpu[position] || tuning_get("gpu_shape", device->info.is_gpu);
+    device->shape = gpu_shaped ? &gpu_shape : &cpu_shape;
 
     const enum upend_status status = prepare_kernels(device, err);
     if (status != UPEND_OK) {

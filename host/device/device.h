@@ -17,7 +17,7 @@ struct device_request {
 void device_prepare(unsigned threads);
 
 /* Chooses a device, builds the kernels and checks them against a known answer. Leaves the
- * process's signal handlers as they were. On failure *out is NULL. */
+ * process's signal handlers as they were, so do not install one meanwhile. On failure *out is NULL. */
 UPEND_MUST_CHECK enum upend_status device_open(const struct device_request *request, struct device **out,
                                                struct upend_error *err);
 

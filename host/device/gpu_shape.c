@@ -78,13 +78,22 @@ static enum upend_status configure(const struct device *device, struct geometry 
     return UPEND_OK;
 }
 
+/* PoCL compiles a kernel once for grids of under 65,535 work-items and once for wider ones, and
+ * version 3.1 can abort in pocl_release_dlhandle_cache when threads run both. */
+static uint64_t driver_capacity(const struct device *device)
+{
+    if (strcmp(device->info.platform, "Portable Computing Language") != 0)
+        return BATCH_MAX_TOKENS;
+    return (uint64_t)(65534 / device->geometry.group_size) * device->geometry.tile_tokens;
+}
+
 /* All lanes together take at most half of the device's memory. A token costs its term and two
  * pairs; four pairs also cover the table, and a driver that counts staging as device memory. */
 static uint64_t capacity(const struct device *device)
 {
     const uint64_t lane_bytes = device->info.memory_bytes / 2 / device->threads / LANE_COUNT;
     const uint64_t buffer_bytes = device_limit(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
-    return min_u64(lane_bytes / 4, buffer_bytes / 2) / sizeof(uint64_t);
+    return min_u64(min_u64(lane_bytes / 4, buffer_bytes / 2) / sizeof(uint64_t), driver_capacity(device));
 }
 
 static uint32_t tiles_for(const struct lane *lane, uint32_t token_count)

@@ -19,7 +19,7 @@ struct shape {
     const char *source;
     const char *const *kernel_names;
     unsigned kernel_count;
-    size_t lane_bytes;
+    size_t lane_bytes; /* The size of the struct that embeds a lane. */
     /* The stretches that a shuffler keeps in flight. With one, the shuffler waits for each, and
      * so the kernels may read the batch where it lies. */
     unsigned lane_count;
