@@ -33,7 +33,8 @@ struct upend_device_list {
 
 /* With no device at all, fails with UPEND_ERR_DEVICE and says what to install. Like every call
  * that loads OpenCL, the first sets environment variables, so no other thread may be using them. */
-UPEND_MUST_CHECK enum upend_status upend_devices_list(struct upend_device_list *list, struct upend_error *err);
+UPEND_MUST_CHECK enum upend_status upend_devices_list(struct upend_device_list *list,
+                                                      struct upend_error *err);
 
 /* For one batch at a time, on the device's clock. On a CPU device a batch has one core. */
 struct upend_device_rates {
