@@ -16,7 +16,8 @@ void error_format(struct upend_error *err, const char *format, ...) __attribute_
 /* Writes the message and yields `status`. A macro, so that analyzers see which status it is. */
 #define FAIL(err, status, ...) (error_format(err, __VA_ARGS__), status)
 
-#define FAIL_MEMORY(err, what) FAIL(err, UPEND_ERR_MEMORY, "out of memory for %s; try a smaller --memory", what)
+#define FAIL_MEMORY(err, what)                                                                               \
+    FAIL(err, UPEND_ERR_MEMORY, "out of memory for %s; try a smaller --memory", what)
 
 void error_format_errno(struct upend_error *err, const char *action, const char *path);
 

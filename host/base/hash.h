@@ -1,0 +1,11 @@
+/* Hashes and checksums: XXH3 from xxHash. */
+#ifndef UPEND_BASE_HASH_H
+#define UPEND_BASE_HASH_H
+#include "base/span.h"
+
+uint64_t hash_bytes(struct span bytes, uint64_t seed);
+
+/* Differs in every process, so that no fixed input can make a table quadratic. */
+uint64_t hash_random_seed(void);
+
+#endif

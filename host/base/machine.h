@@ -1,0 +1,12 @@
+/* What this process may use, by its affinity mask and its cgroups (version 1 or 2). */
+#ifndef UPEND_BASE_MACHINE_H
+#define UPEND_BASE_MACHINE_H
+#include <stdint.h>
+
+unsigned machine_cores(void);
+uint64_t machine_memory_bytes(void);
+
+/* The most that this process has had resident. */
+uint64_t machine_peak_bytes(void);
+
+#endif
