@@ -1,0 +1,129 @@
+#include "input/arguments.h"
+
+#include "base/file.h"
+#include <errno.h>
+#include <glob.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+struct expansion {
+    struct arena *arena;
+    struct buffer *arguments;
+    struct upend_error *err;
+};
+
+static enum upend_status add_path(const struct expansion *to, const char *path, const char *pattern)
+{
+    struct stat facts;
+    if (stat(path, &facts) != 0) {
+        error_format_errno(to->err, "read", path);
+        return UPEND_ERR_INPUT;
+    }
+    struct argument argument = {arena_copy(to->arena, path, strlen(path)), pattern, ARGUMENT_PIPE,
+                                SIZE_UNKNOWN};
+    if (S_ISDIR(facts.st_mode))
+        argument.kind = ARGUMENT_FOLDER;
+    if (S_ISREG(facts.st_mode)) {
+        argument.kind = ARGUMENT_FILE;
+        argument.size = (uint64_t)facts.st_size;
+    }
+    buffer_append(to->arguments, &argument, sizeof argument);
+    return argument.path ? UPEND_OK : FAIL_MEMORY(to->err, "the list of files");
+}
+
+/* glob(3) knows no `**`, so such a pattern filters a walk from its last plain folder. */
+static enum upend_status add_deep_glob(const struct expansion *to, const char *pattern)
+{
+    const char *slash = memrchr(pattern, '/', strcspn(pattern, "*?["));
+    char folder[PATH_MAX] = ".";
+    if (slash)
+        (void)snprintf(folder, sizeof folder, "%.*s", (int)(slash + 1 - pattern), pattern);
+    return add_path(to, folder, slash ? slash + 1 : pattern);
+}
+
+static int compare_paths(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+static enum upend_status add_glob(const struct expansion *to, const char *pattern)
+{
+    if (strstr(pattern, "**"))
+        return add_deep_glob(to, pattern);
+    glob_t found = {0};
+    enum upend_status status = UPEND_OK;
+    if (glob(pattern, GLOB_NOSORT | GLOB_BRACE, NULL, &found) == 0)
+        qsort(found.gl_pathv, found.gl_pathc, sizeof *found.gl_pathv, compare_paths);
+    else
+        status = FAIL(to->err, UPEND_ERR_INPUT, "no file matches %s; check the pattern", pattern);
+    for (size_t i = 0; status == UPEND_OK && i < found.gl_pathc; i++)
+        status = add_path(to, found.gl_pathv[i], NULL);
+    globfree(&found);
+    return status;
+}
+
+/* `line` is part of a mutable string. */
+static enum upend_status add_listed(const struct expansion *to, const char *list, size_t number, char *line)
+{
+    if (!span_trim(span_of(line)).size)
+        return UPEND_OK;
+    const enum upend_status status =
+        path_check_local(line, false, to->err) != UPEND_OK ? UPEND_ERR_USAGE : add_path(to, line, NULL);
+    if (status == UPEND_OK)
+        return status;
+    const struct upend_error cause = *to->err;
+    return FAIL(to->err, status, "%s:%zu: %.1500s", list, number, cause.message);
+}
+
+static enum upend_status add_list(const struct expansion *to, const char *list)
+{
+    FILE *file = fopen(strcmp(list, "-") == 0 ? "/dev/stdin" : list, "re");
+    if (!file) {
+        error_format_errno(to->err, "read the list", list);
+        return UPEND_ERR_INPUT;
+    }
+    enum upend_status status = UPEND_OK;
+    char *text = NULL;
+    size_t capacity = 0, number = 0;
+    for (ssize_t size; status == UPEND_OK && (size = getline(&text, &capacity, file)) > 0;) {
+        char *rest = text + (!number && strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
+        if (memchr(text, '\0', (size_t)size))
+            status =
+                FAIL(to->err, UPEND_ERR_INPUT, "%s: a list must be UTF-8 text with one path a line", list);
+        while (status == UPEND_OK && rest && *rest && !(*rest == '\n' && rest != text))
+            status = add_listed(to, list, ++number, strsep(&rest, "\r\n"));
+    }
+    if (status == UPEND_OK && ferror(file))
+        status = FAIL_ERRNO(to->err, "read the list", list);
+    free(text);
+    (void)fclose(file);
+    return status;
+}
+
+static enum upend_status add_argument(const struct expansion *to, const char *text)
+{
+    if (strcmp(text, "-") == 0) {
+        const struct argument argument = {"stdin", NULL, ARGUMENT_STANDARD_INPUT, SIZE_UNKNOWN};
+        buffer_append(to->arguments, &argument, sizeof argument);
+        return UPEND_OK;
+    }
+    TRY(path_check_local(text, false, to->err));
+    struct stat facts;
+    if (lstat(text, &facts) != 0) { /* A file's own name may look like a list or a glob. */
+        if (text[0] == '@')
+            return add_list(to, text + 1);
+        if (strpbrk(text, "*?[{"))
+            return add_glob(to, text);
+    }
+    return add_path(to, text, NULL);
+}
+
+enum upend_status arguments_expand(struct upend_strings paths, struct arena *arena, struct buffer *arguments,
+                                   struct upend_error *err)
+{
+    const struct expansion to = {arena, arguments, err};
+    for (size_t i = 0; i < paths.count; i++)
+        TRY(add_argument(&to, paths.items[i]));
+    return buffer_check(arguments, "the list of files", err);
+}

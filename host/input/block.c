@@ -1,0 +1,119 @@
+#include "input/block.h"
+
+#include "base/numbers.h"
+#include "base/utf8.h"
+
+enum { STEP_BYTES = 16 << 10, CHARACTER_MAX_BYTES = 4 };
+
+enum upend_status block_skip_line(struct feed *feed, uint8_t line_end, uint64_t stop, struct upend_error *err)
+{
+    for (size_t step = STEP_BYTES; feed->offset < stop; step = min_u64(2 * step, MIB)) {
+        TRY(feed_fill(feed, step, err));
+        const struct span bytes = feed_bytes(feed);
+        const size_t size = min_u64(bytes.size, stop - feed->offset);
+        const uint8_t *end = memchr(bytes.data, line_end, size);
+        feed_consume(feed, end ? (size_t)(end - bytes.data) + 1 : size);
+        if (end || !size)
+            break;
+    }
+    return UPEND_OK;
+}
+
+/* The size of the whole lines in `bytes`. */
+static size_t whole_lines_bytes(struct span bytes, uint8_t line_end)
+{
+    const uint8_t *last = memrchr(bytes.data, line_end, bytes.size);
+    return last ? (size_t)(last - bytes.data) + 1 : 0;
+}
+
+/* Measures and discards the line at the feed's start. */
+static enum upend_status skip_oversized(struct feed *feed, uint8_t line_end, struct block *block,
+                                        struct upend_error *err)
+{
+    const uint64_t start = feed->offset;
+    TRY(block_skip_line(feed, line_end, UINT64_MAX, err));
+    block->bytes = span_head(feed_bytes(feed), 0);
+    block->oversized_bytes = feed->offset - start;
+    return UPEND_OK;
+}
+
+static enum upend_status take_lines(struct feed *feed, uint8_t line_end, size_t wanted, size_t line_max_bytes,
+                                    struct block *block, struct upend_error *err)
+{
+    size_t size = 0;
+    for (size_t searched = wanted - 1;;) {
+        TRY(feed_fill(feed, searched + STEP_BYTES + (searched - (wanted - 1)) / 2, err));
+        const struct span bytes = feed_bytes(feed);
+        const uint8_t *end =
+            searched < bytes.size ? memchr(bytes.data + searched, line_end, bytes.size - searched) : NULL;
+        size = end ? (size_t)(end - bytes.data) + 1 : bytes.size;
+        if (size > line_max_bytes + 1) { /* Only the last line can be that long. */
+            const size_t before = whole_lines_bytes(span_head(bytes, min_u64(wanted - 1, size)), line_end);
+            if (!before)
+                return skip_oversized(feed, line_end, block, err);
+            size = before;
+            break;
+        }
+        if (!end && feed->trouble)
+            size = whole_lines_bytes(bytes, line_end);
+        if (end || feed->ended)
+            break;
+        searched = bytes.size;
+    }
+    block->bytes = span_head(feed_bytes(feed), size);
+    feed_consume(feed, size ? size : feed_bytes(feed).size);
+    return UPEND_OK;
+}
+
+static bool is_done(const struct feed *feed, uint64_t stop)
+{
+    return feed->offset >= stop || (feed->ended && !feed_bytes(feed).size);
+}
+
+enum upend_status block_of_lines(struct feed *feed, uint8_t line_end, struct block_limits limits,
+                                 struct block *block, struct upend_error *err)
+{
+    *block = (struct block){.bytes = span_head(feed_bytes(feed), 0)};
+    if (!is_done(feed, limits.stop)) {
+        const size_t wanted =
+            min_u64(min_u64(limits.target_bytes, limits.line_max_bytes), limits.stop - feed->offset);
+        TRY(take_lines(feed, line_end, wanted, limits.line_max_bytes, block, err));
+    }
+    block->is_last = is_done(feed, limits.stop);
+    return UPEND_OK;
+}
+
+/* The first cut at or after `from`, or else a character's start far enough on. */
+static enum upend_status find_cut(struct feed *feed, const struct cutter *cutter, size_t from, size_t *cut,
+                                  struct upend_error *err)
+{
+    const size_t reaches[] = {256, cutter->token_max_bytes + 8 * CHARACTER_MAX_BYTES};
+    for (size_t i = 0; i < COUNT_OF(reaches); i++) {
+        /* The margin keeps a character that the buffer's end breaks from passing for a cut. */
+        const size_t limit = from + reaches[i], margin_end = limit + 2 * CHARACTER_MAX_BYTES;
+        TRY(feed_fill(feed, margin_end, err));
+        const struct span bytes = span_head(feed_bytes(feed), min_u64(feed_bytes(feed).size, margin_end));
+        *cut = cutter->next_cut(cutter->context, bytes, min_u64(from, bytes.size));
+        if (*cut < limit)
+            break;
+        *cut = utf8_align(bytes, limit);
+    }
+    return UPEND_OK;
+}
+
+enum upend_status block_of_text(struct feed *feed, const struct cutter *cutter, bool is_first,
+                                struct block_limits limits, struct block *block, struct upend_error *err)
+{
+    const size_t wanted = min_u64(limits.target_bytes, limits.stop - feed->offset);
+    size_t end = 0;
+    TRY(find_cut(feed, cutter, wanted, &end, err));
+    const struct span bytes = span_head(feed_bytes(feed), end);
+    *block = (struct block){.bytes = bytes,
+                            .own_bytes = min_u64(wanted, end),
+                            .lead_bytes = is_first ? 0 : cutter->next_cut(cutter->context, bytes, 0),
+                            .is_first = is_first};
+    feed_consume(feed, block->own_bytes);
+    block->is_whole_file = is_first && is_done(feed, UINT64_MAX) && !feed->trouble;
+    block->is_last = is_done(feed, limits.stop);
+    return UPEND_OK;
+}

@@ -1,0 +1,155 @@
+#include "input/feed.h"
+
+#include "base/numbers.h"
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { MIN_READ_BYTES = 4096, CANCEL_POLL_MILLISECONDS = 100, PIPE_BYTES = 1 << 20 };
+
+static enum upend_status end_early(struct feed *feed, struct upend_error *err)
+{
+    feed->ended = true;
+    feed->trouble = strdup(err->message);
+    return feed->trouble ? UPEND_OK : FAIL_MEMORY(err, "a message");
+}
+
+static enum upend_status unreadable(struct upend_error *err)
+{
+    return FAIL(err, UPEND_ERR_INPUT, "cannot be read: %s", strerror(errno));
+}
+
+static enum upend_status read_file(struct feed *feed, uint8_t *out, size_t room, size_t *size,
+                                   struct upend_error *err)
+{
+    for (;;) {
+        ssize_t got = -1;
+        if (feed_is_seekable(feed)) {
+            got = pread(feed->fd, out, room, (off_t)feed->read_offset);
+        } else {
+            TRY(crew_check(feed->crew, err));
+            if (poll(&(struct pollfd){.fd = feed->fd, .events = POLLIN}, 1, CANCEL_POLL_MILLISECONDS) <= 0)
+                continue;
+            got = read(feed->fd, out, room);
+        }
+        if (got < 0 && (errno == EINTR || errno == EAGAIN))
+            continue;
+        if (got < 0)
+            return unreadable(err);
+        *size = (size_t)got;
+        feed->read_offset += *size;
+        /* Saves each small file the read that finds its end. */
+        feed->ended = *size < room && feed->read_offset == feed->file->size;
+        return UPEND_OK;
+    }
+}
+
+enum upend_status feed_open(struct feed *feed, const struct input_file *file, uint64_t offset,
+                            const struct crew *crew, struct upend_error *err)
+{
+    feed->buffer.size = 0;
+    *feed = (struct feed){.buffer = feed->buffer,
+                          .offset = offset,
+                          .read = read_file,
+                          .file = file,
+                          .crew = crew,
+                          .fd = -1,
+                          .read_offset = offset};
+    errno = file->error;
+    if (file->origin == FILE_STANDARD_INPUT)
+        feed->fd = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
+    else if (!file->error) /* Without O_NONBLOCK, a named pipe's open would wait and not be cancelled. */
+        feed->fd = open(file->path, O_RDONLY | O_CLOEXEC | (file->size == SIZE_UNKNOWN ? O_NONBLOCK : 0));
+    if (feed->fd >= 0) {
+        if (file->size == SIZE_UNKNOWN)
+            (void)fcntl(feed->fd, F_SETPIPE_SZ, PIPE_BYTES); /* Lets a pipe's writer run ahead. */
+        return UPEND_OK;
+    }
+    if (errno == EMFILE || errno == ENFILE || errno == ENOMEM) /* No fault of this file. */
+        return FAIL_ERRNO(err, "open", file->path);
+    (void)unreadable(err);
+    return end_early(feed, err);
+}
+
+enum upend_status feed_add_filter(struct feed *feed, feed_read_fn *read, void (*close)(void *state),
+                                  void *state, struct upend_error *err)
+{
+    struct feed *inner = malloc(sizeof *inner);
+    if (!inner) {
+        close(state);
+        return FAIL_MEMORY(err, "reading a file");
+    }
+    *inner = *feed;
+    *feed = (struct feed){
+        .read = read, .close = close, .state = state, .inner = inner, .file = inner->file, .fd = -1};
+    return UPEND_OK;
+}
+
+enum upend_status feed_fill(struct feed *feed, size_t wanted, struct upend_error *err)
+{
+    struct buffer *buffer = &feed->buffer;
+    if (feed->ended || buffer->size - feed->begin >= wanted)
+        return UPEND_OK;
+    if (feed->begin) {
+        buffer->size -= feed->begin;
+        memmove(buffer->data, buffer->data + feed->begin, buffer->size);
+        feed->begin = 0;
+    }
+    while (!feed->ended && buffer->size < wanted) {
+        const size_t room = max_u64(wanted - buffer->size, MIN_READ_BYTES);
+        uint8_t *out = buffer_reserve(buffer, room);
+        if (!out)
+            return FAIL_MEMORY(err, "reading a file");
+        size_t size = 0;
+        const enum upend_status status = feed->read(feed, out, room, &size, err);
+        buffer->size += size;
+        if (status != UPEND_OK)
+            return status == UPEND_ERR_INPUT ? end_early(feed, err) : status;
+        feed->ended |= !size;
+    }
+    return UPEND_OK;
+}
+
+enum upend_status feed_check(const struct feed *feed, struct upend_error *err)
+{
+    return feed->trouble ? FAIL(err, UPEND_ERR_INPUT, "%s", feed->trouble) : UPEND_OK;
+}
+
+uint64_t feed_file_offset(const struct feed *feed)
+{
+    while (feed->inner)
+        feed = feed->inner;
+    return feed->read_offset;
+}
+
+enum upend_status feed_trade_buffer(struct feed *feed, struct buffer *other, struct upend_error *err)
+{
+    struct buffer fresh = *other;
+    fresh.size = 0;
+    buffer_append_span(&fresh, feed_bytes(feed));
+    *other = feed->buffer;
+    feed->buffer = fresh;
+    feed->begin = 0;
+    return buffer_check(&fresh, "reading a file", err);
+}
+
+void feed_close(struct feed *feed)
+{
+    if (feed->inner) {
+        feed->close(feed->state);
+        feed_free(feed->inner);
+        free(feed->inner);
+    } else if (feed->file && feed->fd >= 0) {
+        close(feed->fd);
+    }
+    free(feed->trouble);
+    *feed = (struct feed){.buffer = feed->buffer};
+}
+
+void feed_free(struct feed *feed)
+{
+    feed_close(feed);
+    buffer_free(&feed->buffer);
+}

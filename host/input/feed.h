@@ -1,0 +1,78 @@
+/* A sequence of bytes with look-ahead: a file, a pipe, or a filter over another feed. */
+#ifndef UPEND_INPUT_FEED_H
+#define UPEND_INPUT_FEED_H
+#include "base/parallel.h"
+#include "input/listing.h"
+
+struct feed;
+
+/* Writes up to `room` bytes, of which there are at least 64, and sets *size; 0 means the end.
+ * UPEND_ERR_INPUT means that the rest is lost, which rejects a part of the input but not the job. */
+typedef enum upend_status feed_read_fn(struct feed *feed, uint8_t *out, size_t room, size_t *size,
+                                       struct upend_error *err);
+
+/* Starts zeroed. It can be opened again after feed_close, and keeps its buffer. */
+struct feed {
+    struct buffer buffer; /* Bytes [begin, buffer.size) are read and not yet consumed. */
+    size_t begin;
+    uint64_t offset; /* Of the byte at `begin`. */
+    bool ended;
+    char *trouble; /* Why it ended early, or NULL. */
+
+    feed_read_fn *read;
+    void (*close)(void *state);
+    void *state;        /* A filter's own. */
+    struct feed *inner; /* What a filter reads. */
+
+    const struct input_file *file;
+    const struct crew *crew;
+    int fd;
+    uint64_t read_offset;
+};
+
+/* `offset` is 0 unless the file is seekable. One that cannot be opened is an empty feed with
+ * `trouble`. `crew` is asked about cancelling while a pipe is silent. */
+UPEND_MUST_CHECK enum upend_status feed_open(struct feed *feed, const struct input_file *file,
+                                             uint64_t offset, const struct crew *crew,
+                                             struct upend_error *err);
+
+/* Makes the feed yield what `read` makes of its bytes. It owns `state`, also on failure. */
+UPEND_MUST_CHECK enum upend_status feed_add_filter(struct feed *feed, feed_read_fn *read,
+                                                   void (*close)(void *state), void *state,
+                                                   struct upend_error *err);
+
+/* Reads until `wanted` bytes are at hand or the feed ends. Earlier spans become invalid. */
+UPEND_MUST_CHECK enum upend_status feed_fill(struct feed *feed, size_t wanted, struct upend_error *err);
+
+/* For a filter whose inner feed has run dry: passes on its trouble, if any. */
+UPEND_MUST_CHECK enum upend_status feed_check(const struct feed *feed, struct upend_error *err);
+
+/* What is at hand. Padded. */
+static inline struct span feed_bytes(const struct feed *feed)
+{
+    return span_after(buffer_span(&feed->buffer), feed->begin);
+}
+
+static inline void feed_consume(struct feed *feed, size_t size)
+{
+    feed->begin += size;
+    feed->offset += size;
+}
+
+/* Whether its offsets are those of a file that others can open at any offset. */
+static inline bool feed_is_seekable(const struct feed *feed)
+{
+    return !feed->inner && feed->file->size != SIZE_UNKNOWN;
+}
+
+/* How far the file beneath all filters has been read. */
+uint64_t feed_file_offset(const struct feed *feed);
+
+/* Trades the buffer for `other`, so that spans into it stay valid while the feed goes on. */
+UPEND_MUST_CHECK enum upend_status feed_trade_buffer(struct feed *feed, struct buffer *other,
+                                                     struct upend_error *err);
+
+void feed_close(struct feed *feed);
+void feed_free(struct feed *feed);
+
+#endif

@@ -1,0 +1,72 @@
+#include "input/format.h"
+
+#include "base/numbers.h"
+
+const char *format_name(enum format format)
+{
+    static const char *const names[FORMAT_COUNT] = {"auto",  "text", "lines",
+                                                    "jsonl", "tsv",  "lines of bytes"};
+    return names[format];
+}
+
+enum upend_status format_find(const char *name, enum format *format, struct upend_error *err)
+{
+    for (*format = FORMAT_AUTO; *format < FORMAT_BYTE_LINES; ++*format)
+        if (!name || strcasecmp(name, format_name(*format)) == 0)
+            return UPEND_OK;
+    return FAIL(err, UPEND_ERR_USAGE, "unknown format '%s'; --format takes auto, text, lines, jsonl or tsv",
+                name);
+}
+
+static bool has_suffix(struct span name, const char *suffix)
+{
+    const size_t size = strlen(suffix);
+    return name.size > size && span_equal_folded(span_after(name, name.size - size), suffix);
+}
+
+static struct span without_compression_suffix(const char *path)
+{
+    static const char *const suffixes[] = {".gz", ".zst", ".zstd", ".bz2", ".xz"};
+    const struct span name = span_of(path);
+    for (size_t i = 0; i < COUNT_OF(suffixes); i++)
+        if (has_suffix(name, suffixes[i]))
+            return span_head(name, name.size - strlen(suffixes[i]));
+    return name;
+}
+
+bool name_says_json_lines(const char *path)
+{
+    const struct span name = without_compression_suffix(path);
+    return has_suffix(name, ".jsonl") || has_suffix(name, ".ndjson");
+}
+
+enum format format_of_name(const char *path)
+{
+    const struct span name = without_compression_suffix(path);
+    if (has_suffix(name, ".json") || name_says_json_lines(path))
+        return FORMAT_JSONL;
+    return has_suffix(name, ".tsv") ? FORMAT_TSV : FORMAT_TEXT;
+}
+
+struct byte_order_mark byte_order_mark_of(struct span head)
+{
+    static const struct {
+        const char *bytes;
+        struct byte_order_mark mark;
+    } marks[] = {
+        {"\xef\xbb\xbf", {3, NULL}},   {"\xff\xfe\0\0", {4, "UTF-32LE"}}, {"\0\0\xfe\xff", {4, "UTF-32BE"}},
+        {"\xff\xfe", {2, "UTF-16LE"}}, {"\xfe\xff", {2, "UTF-16BE"}},
+    };
+    for (size_t i = 0; i < COUNT_OF(marks); i++)
+        if (head.size >= marks[i].mark.size && memcmp(head.data, marks[i].bytes, marks[i].mark.size) == 0)
+            return marks[i].mark;
+    return (struct byte_order_mark){0};
+}
+
+enum skip_reason content_skip_reason(struct span head)
+{
+    if (span_starts_with(head, SPAN_LITERAL("%PDF-")))
+        return SKIP_PDF;
+    const bool has_nul = memchr(head.data, '\0', min_u64(head.size, BINARY_SNIFF_BYTES));
+    return has_nul && !byte_order_mark_of(head).encoding ? SKIP_BINARY : SKIP_REASON_COUNT;
+}

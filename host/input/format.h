@@ -1,0 +1,40 @@
+/* The input formats, and what a file's name and first bytes say about it. */
+#ifndef UPEND_INPUT_FORMAT_H
+#define UPEND_INPUT_FORMAT_H
+#include "input/notes.h"
+
+enum format {
+    FORMAT_AUTO,
+    FORMAT_TEXT,
+    FORMAT_LINES,
+    FORMAT_JSONL,
+    FORMAT_TSV,
+    FORMAT_BYTE_LINES, /* Lines of any bytes. Jobs choose it; users cannot. */
+    FORMAT_COUNT
+};
+
+const char *format_name(enum format format);
+
+/* NULL names FORMAT_AUTO. */
+UPEND_MUST_CHECK enum upend_status format_find(const char *name, enum format *format,
+                                               struct upend_error *err);
+
+/* By the extension, after any compression suffix; FORMAT_TEXT if it says nothing. */
+enum format format_of_name(const char *path);
+
+/* Whether the extension promises one object a line, which `.json` does not. */
+bool name_says_json_lines(const char *path);
+
+struct byte_order_mark {
+    size_t size;
+    const char *encoding; /* NULL for UTF-8 and for no mark. */
+};
+
+struct byte_order_mark byte_order_mark_of(struct span head);
+
+enum { BINARY_SNIFF_BYTES = 8192 };
+
+/* SKIP_PDF, SKIP_BINARY, or SKIP_REASON_COUNT for what may be text. */
+enum skip_reason content_skip_reason(struct span head);
+
+#endif

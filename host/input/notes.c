@@ -1,0 +1,61 @@
+#include "input/notes.h"
+
+#include <inttypes.h>
+
+void input_tally_add(struct input_tally *sum, const struct input_tally *part)
+{
+    sum->bytes += part->bytes;
+    for (int reason = 0; reason < SKIP_REASON_COUNT; reason++)
+        sum->skipped[reason] += part->skipped[reason];
+    sum->formats |= part->formats;
+    sum->fields |= part->fields;
+}
+
+uint64_t input_tally_skipped(const struct input_tally *tally)
+{
+    uint64_t total = 0;
+    for (int reason = 0; reason < SKIP_FILTERED; reason++)
+        total += tally->skipped[reason];
+    return total;
+}
+
+void input_tally_describe_skips(const struct input_tally *tally, struct buffer *text)
+{
+    static const struct {
+        const char *noun, *rest;
+    } words[SKIP_REASON_COUNT] = {
+        [SKIP_HIDDEN] = {"dot file", " (--hidden takes them)"},
+        [SKIP_HADOOP_MARKER] = {"_ file", " beside a _SUCCESS"},
+        [SKIP_LINK] = {"symbolic link", " (--follow takes them)"},
+        [SKIP_SPECIAL] = {"special file", " (name a pipe directly to read it)"},
+        [SKIP_BINARY] = {"binary file", " (--encoding takes UTF-16 without a byte-order mark)"},
+        [SKIP_PDF] = {"PDF file", " (convert them with pdftotext)"},
+        [SKIP_BESIDE_DATA_SET] = {"file", " beside a data set, such as its README (--format takes them)"},
+        [SKIP_ABOVE_HEADER] = {"row", " above a header"},
+        [SKIP_FILTERED] = {"path", " left out by --include or --exclude"},
+    };
+    const char *separator = "";
+    for (int reason = 0; reason < SKIP_REASON_COUNT; reason++) {
+        const uint64_t count = tally->skipped[reason];
+        if (!count)
+            continue;
+        buffer_printf(text, "%s%" PRIu64 " %s%s%s", separator, count, words[reason].noun,
+                      count == 1 ? "" : "s", words[reason].rest);
+        separator = ", ";
+    }
+}
+
+void notes_reject(struct split_notes *notes, struct place place, bool spoils_document,
+                  const struct upend_error *err)
+{
+    const struct reject reject = {place, spoils_document, notes->causes.size};
+    buffer_append(&notes->causes, err->message, strlen(err->message) + 1);
+    buffer_append(&notes->rejects, &reject, sizeof reject);
+    notes->rejects.failed |= notes->causes.failed;
+}
+
+void notes_free(struct split_notes *notes)
+{
+    buffer_free(&notes->rejects);
+    buffer_free(&notes->causes);
+}

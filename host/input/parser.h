@@ -1,0 +1,37 @@
+/* Turns blocks into records. */
+#ifndef UPEND_INPUT_PARSER_H
+#define UPEND_INPUT_PARSER_H
+#include "input/probe.h"
+
+/* Borrowed for the call. Texts are padded, and valid UTF-8 in all formats but FORMAT_BYTE_LINES. */
+struct record {
+    struct place place;
+    struct span id; /* Empty if its place names it. */
+    const struct span *texts;
+    size_t text_count;
+    bool continues; /* More text of the document before, which may have gone to another thread. */
+};
+
+struct record_sink {
+    /* UPEND_ERR_INPUT rejects the record, with the message as the cause. */
+    enum upend_status (*take)(void *context, const struct record *record, struct upend_error *err);
+    void *context;
+};
+
+/* One per thread. Set `reading` and `sink`, and zero the rest. */
+struct parser {
+    const struct reading *reading;
+    struct record_sink sink;
+    struct jsonl_parser json;
+    struct buffer repaired;
+    bool is_spoiled; /* The plain file in hand is rejected, so its other blocks are passed over. */
+};
+
+/* Counts on from notes->lines. May overwrite a block of lines. */
+UPEND_MUST_CHECK enum upend_status parser_read(struct parser *parser, const struct layout *layout,
+                                               const struct block *block, struct split_notes *notes,
+                                               struct upend_error *err);
+
+void parser_free(struct parser *parser);
+
+#endif

@@ -1,0 +1,44 @@
+#include "input/pattern.h"
+
+#include <fnmatch.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+
+/* Copies the first component and returns what follows its slashes. */
+static const char *take_component(const char *path, char component[PATH_MAX])
+{
+    const size_t size = strcspn(path, "/");
+    (void)snprintf(component, PATH_MAX, "%.*s", (int)size, path);
+    return path + size + strspn(path + size, "/");
+}
+
+bool pattern_matches(const char *pattern, const char *path)
+{
+    char wanted[PATH_MAX], found[PATH_MAX];
+    while (*pattern && *path) {
+        const char *pattern_rest = take_component(pattern, wanted);
+        const bool any_depth = strcmp(wanted, "**") == 0;
+        if (any_depth && (!*pattern_rest || pattern_matches(pattern_rest, path)))
+            return true;
+        path = take_component(path, found);
+        if (any_depth)
+            continue;
+        if (fnmatch(wanted, found, 0) != 0)
+            return false;
+        pattern = pattern_rest;
+    }
+    return !*pattern && !*path;
+}
+
+bool patterns_match(struct upend_strings patterns, const char *relative_path)
+{
+    for (size_t i = 0; i < patterns.count; i++) {
+        const char *pattern = patterns.items[i], *slash = strchr(pattern, '/');
+        const bool anchored = slash && slash[1];
+        pattern += slash == pattern ? 1 : strncmp(pattern, "./", 2) == 0 ? 2 : 0;
+        if (pattern_matches(pattern, anchored ? relative_path : basename(relative_path)))
+            return true;
+    }
+    return false;
+}
