@@ -1,0 +1,163 @@
+#include "index/index.h"
+
+#include "base/numbers.h"
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+static enum upend_status read_manifest(struct upend_index *index, struct upend_error *err)
+{
+    struct stat facts;
+    if (stat(index->path, &facts) != 0)
+        return FAIL_ERRNO(err, "open the index", index->path);
+    struct file file = {0};
+    enum upend_status status = file_open(&file, index->path, MANIFEST_NAME, err);
+    if (status != UPEND_OK && (errno == ENOENT || errno == ENOTDIR))
+        return FAIL(err, UPEND_ERR_INPUT,
+                    "%s is not an index: it holds no " MANIFEST_NAME
+                    "; make one with 'upend build INPUT -o INDEX'",
+                    index->path);
+    if (status == UPEND_OK)
+        status = file_map(&file, &index->manifest_bytes, err);
+    file_close(&file);
+    TRY(status);
+    TRY(manifest_decode(index->manifest_bytes, file.path, &index->manifest, err));
+    (void)snprintf(index->analyzer, sizeof index->analyzer, "%.*s",
+                   (int)min_u64(index->manifest.analyzer.size, 63),
+                   (const char *)index->manifest.analyzer.data);
+    return UPEND_OK;
+}
+
+static enum upend_status open_segment(const char *folder, uint64_t id, struct segment *segment,
+                                      struct upend_error *err)
+{
+    char name[SEGMENT_NAME_BYTES];
+    segment_file_name(id, name);
+    struct file file = {0};
+    enum upend_status status = file_open(&file, folder, name, err);
+    if (status != UPEND_OK && errno == ENOENT)
+        return FAIL_DAMAGED(err, file.path, "the file is missing");
+    if (status == UPEND_OK)
+        status = segment_open(segment, &file, err);
+    file_close(&file);
+    if (status == UPEND_OK && segment->footer.checksum != id)
+        return FAIL_DAMAGED(err, file.path, "it is not the segment that the manifest names");
+    return status;
+}
+
+static enum upend_status create(const char *path, struct upend_index **out, struct upend_error *err)
+{
+    *out = calloc(1, sizeof **out);
+    return *out && ((*out)->path = strdup(path)) ? UPEND_OK : FAIL_MEMORY(err, "opening an index");
+}
+
+static enum upend_status add_segment_list(struct upend_index *index, size_t count, struct upend_error *err)
+{
+    index->list.segments = calloc(count + 1, sizeof *index->list.segments);
+    index->first_documents = calloc(count + 1, sizeof *index->first_documents);
+    if (!index->list.segments || !index->first_documents)
+        return FAIL_MEMORY(err, "opening an index");
+    index->list.count = count;
+    return UPEND_OK;
+}
+
+static enum upend_status open_files(struct upend_index *index, struct upend_error *err)
+{
+    TRY(read_manifest(index, err));
+    const struct span ids = index->manifest.segment_ids;
+    TRY(add_segment_list(index, ids.size / 8, err));
+    for (size_t i = 0; i < index->list.count; i++) {
+        TRY(open_segment(index->path, load_u64(ids.data + 8 * i), &index->list.segments[i], err));
+        index->first_documents[i + 1] =
+            index->first_documents[i] + index->list.segments[i].footer.totals.documents;
+    }
+    const uint64_t documents = index->first_documents[index->list.count];
+    if (documents != index->manifest.totals.documents || documents > NO_DOCUMENT)
+        return FAIL_DAMAGED(err, index->path, "its manifest and its segments disagree");
+    return UPEND_OK;
+}
+
+static enum upend_status close_on_failure(enum upend_status status, struct upend_index **index)
+{
+    if (status != UPEND_OK) {
+        upend_index_close(*index);
+        *index = NULL;
+    }
+    return status;
+}
+
+enum upend_status upend_index_open(const char *path, struct upend_index **out, struct upend_error *err)
+{
+    *out = NULL;
+    TRY(path_check_local(path, false, err));
+    const enum upend_status status = create(path, out, err);
+    return close_on_failure(status == UPEND_OK ? open_files(*out, err) : status, out);
+}
+
+enum upend_status index_adopt(struct segment *segment, struct upend_index **out, struct upend_error *err)
+{
+    enum upend_status status = create(segment->path, out, err);
+    if (status == UPEND_OK)
+        status = add_segment_list(*out, 1, err);
+    if (status == UPEND_OK) {
+        (*out)->manifest.totals = segment->footer.totals;
+        (*out)->first_documents[1] = segment->footer.totals.documents;
+        (*out)->list.segments[0] = *segment;
+        *segment = (struct segment){0};
+    }
+    segment_close(segment);
+    return close_on_failure(status, out);
+}
+
+void upend_index_close(struct upend_index *index)
+{
+    if (!index)
+        return;
+    for (size_t i = 0; i < index->list.count; i++)
+        segment_close(&index->list.segments[i]);
+    free(index->list.segments);
+    free(index->first_documents);
+    mapping_close(&index->manifest_bytes);
+    free(index->path);
+    free(index);
+}
+
+struct upend_index_stats upend_index_stats(const struct upend_index *index)
+{
+    const struct totals *totals = &index->manifest.totals;
+    struct upend_index_stats stats = {
+        totals->documents,          totals->terms,     totals->postings, totals->tokens,
+        index->manifest_bytes.size, index->list.count, index->analyzer};
+    for (size_t i = 0; i < index->list.count; i++)
+        stats.bytes += index->list.segments[i].mapping.size;
+    return stats;
+}
+
+void posting_reader_begin(struct posting_reader *reader, const struct upend_index *index,
+                          const struct term_value *values, size_t value_count)
+{
+    reader->index = index;
+    reader->values = values;
+    reader->value_count = value_count;
+    reader->next_value = reader->decoder.left = 0;
+}
+
+enum upend_status posting_reader_next(struct posting_reader *reader, struct upend_error *err)
+{
+    const struct segment *segments = reader->index->list.segments;
+    if (!reader->decoder.left) {
+        reader->block.count = 0;
+        if (reader->next_value == reader->value_count)
+            return UPEND_OK;
+        const struct term_value *value = &reader->values[reader->next_value++];
+        postings_begin(&reader->decoder, value->bytes, segments[value->segment].footer.totals.documents);
+    }
+    const size_t segment = reader->values[reader->next_value - 1].segment;
+    if (!postings_next(&reader->decoder, &reader->block))
+        return FAIL_DAMAGED(err, segments[segment].path, "a list of postings cannot be decoded");
+    const uint32_t first_document = (uint32_t)reader->index->first_documents[segment];
+    for (size_t i = 0; first_document && i < reader->block.count; i++)
+        reader->block.documents[i] += first_document;
+    return UPEND_OK;
+}

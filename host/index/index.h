@@ -1,0 +1,37 @@
+/* The inside of an open index, and its postings across segments. */
+#ifndef UPEND_INDEX_INDEX_H
+#define UPEND_INDEX_INDEX_H
+#include "index/manifest.h"
+#include "index/postings.h"
+#include "index/term_merge.h"
+#include "upend/index.h"
+
+struct upend_index {
+    char *path;
+    struct span manifest_bytes; /* A mapping. */
+    struct manifest manifest;
+    char analyzer[64];
+    struct segment_list list;
+    uint64_t *first_documents; /* For each segment, the index's number for its document 0. */
+};
+
+/* An index of one segment that was never published. It takes over the segment, also on failure. */
+UPEND_MUST_CHECK enum upend_status index_adopt(struct segment *segment, struct upend_index **out,
+                                               struct upend_error *err);
+
+/* One term's postings in document order, with the index's document numbers. */
+struct posting_reader {
+    const struct upend_index *index;
+    const struct term_value *values;
+    size_t next_value, value_count;
+    struct postings_decoder decoder;
+    struct posting_block block; /* Empty at the end. */
+};
+
+/* `values` is borrowed while the reader is in use. */
+void posting_reader_begin(struct posting_reader *reader, const struct upend_index *index,
+                          const struct term_value *values, size_t value_count);
+UPEND_MUST_CHECK enum upend_status posting_reader_next(struct posting_reader *reader,
+                                                       struct upend_error *err);
+
+#endif

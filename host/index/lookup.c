@@ -1,0 +1,75 @@
+/* upend_index_lookup: one word's postings. */
+#include "index/index.h"
+#include "upend/analyzer.h"
+
+struct word_terms {
+    size_t count;
+    struct buffer text; /* Separated by spaces. */
+};
+
+static void collect_term(void *context, const char *term, size_t term_bytes)
+{
+    struct word_terms *terms = context;
+    if (terms->count++)
+        buffer_append_byte(&terms->text, ' ');
+    buffer_append(&terms->text, term, term_bytes);
+}
+
+struct search {
+    const struct upend_index *index;
+    upend_posting_fn *receive;
+    void *context;
+    struct word_terms word;
+    struct table_reader terms, names;
+};
+
+static enum upend_status search_segment(struct search *search, size_t position, struct upend_error *err)
+{
+    const struct segment *segment = &search->index->list.segments[position];
+    const struct span term = buffer_span(&search->word.text);
+    table_open(&search->terms, segment, SECTION_TERMS);
+    TRY(table_seek_term(&search->terms, term, err));
+    if (!search->terms.has_entry || !span_equal(buffer_span(&search->terms.key), term))
+        return UPEND_OK;
+
+    struct term_value value = {.segment = position};
+    TRY(table_value(&search->terms, &value.bytes, err));
+    table_open(&search->names, segment, SECTION_NAMES);
+    struct posting_reader reader;
+    posting_reader_begin(&reader, search->index, &value, 1);
+    do {
+        TRY(posting_reader_next(&reader, err));
+        for (size_t i = 0; i < reader.block.count; i++) {
+            TRY(table_seek_name(&search->names,
+                                reader.block.documents[i] - search->index->first_documents[position], err));
+            search->receive(search->context, (const char *)search->names.key.data, search->names.key.size,
+                            reader.block.counts[i]);
+        }
+    } while (reader.block.count);
+    return UPEND_OK;
+}
+
+static enum upend_status run(struct search *search, const char *word, struct upend_error *err)
+{
+    TRY(upend_analyze(search->index->analyzer, word, strlen(word), collect_term, &search->word, err));
+    TRY(buffer_check(&search->word.text, "the word", err));
+    if (search->word.count > 1)
+        return FAIL(err, UPEND_ERR_USAGE,
+                    "the index's analyzer (%s) cuts '%.500s' into %zu terms: %.*s; look up one of them",
+                    search->index->analyzer, word, search->word.count,
+                    SPAN_FORMAT(buffer_span(&search->word.text)));
+    for (size_t i = 0; search->word.count && i < search->index->list.count; i++)
+        TRY(search_segment(search, i, err));
+    return UPEND_OK;
+}
+
+enum upend_status upend_index_lookup(const struct upend_index *index, const char *word,
+                                     upend_posting_fn *receive, void *context, struct upend_error *err)
+{
+    struct search search = {.index = index, .receive = receive, .context = context};
+    const enum upend_status status = run(&search, word, err);
+    buffer_free(&search.word.text);
+    table_reader_free(&search.terms);
+    table_reader_free(&search.names);
+    return status;
+}

@@ -1,0 +1,22 @@
+/* The small file that makes a folder an index: it names the segments and the analyzer. */
+#ifndef UPEND_INDEX_MANIFEST_H
+#define UPEND_INDEX_MANIFEST_H
+#include "base/buffer.h"
+#include "index/layout.h"
+
+struct manifest {
+    struct span analyzer, unicode_version;
+    struct span root; /* The folder that document names are relative to. */
+    struct totals totals;
+    struct span segment_ids; /* Each segment's footer checksum, 8 bytes, in document order. */
+};
+
+void manifest_encode(const struct manifest *manifest, struct buffer *out);
+
+/* The manifest points into `bytes`. `path` is for messages. */
+UPEND_MUST_CHECK enum upend_status manifest_decode(struct span bytes, const char *path,
+                                                   struct manifest *manifest, struct upend_error *err);
+
+void segment_file_name(uint64_t id, char name[SEGMENT_NAME_BYTES]);
+
+#endif

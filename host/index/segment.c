@@ -1,0 +1,103 @@
+#include "index/segment.h"
+
+#include "base/hash.h"
+#include "base/numbers.h"
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum upend_status header_check(struct span file, const char *magic, const char *path, struct upend_error *err)
+{
+    struct file_header header;
+    if (file.size < sizeof header || memcmp(file.data, magic, MAGIC_BYTES) != 0)
+        return FAIL_DAMAGED(err, path, "it does not begin as upend's files do");
+    memcpy(&header, file.data, sizeof header);
+    if (header.version != FORMAT_VERSION || header.features)
+        return FAIL(err, UPEND_ERR_DAMAGED,
+                    "%s has format version %" PRIu32 " with features %#" PRIx32
+                    ", and this upend reads version %d: "
+                    "the file is damaged, or needs a newer upend",
+                    path, header.version, header.features, FORMAT_VERSION);
+    return UPEND_OK;
+}
+
+static bool footer_fits(const struct segment_footer *footer, uint64_t file_bytes)
+{
+    const uint64_t body = footer->body_bytes;
+    if (body > file_bytes || body + 8 * divide_up(body, PAGE_BYTES) + sizeof *footer != file_bytes)
+        return false;
+    for (int kind = 0; kind < SECTION_SLOTS; kind++)
+        if (footer->sections[kind].offset > body ||
+            footer->sections[kind].size > body - footer->sections[kind].offset)
+            return false;
+    /* Each document's length takes from one to eight bytes. */
+    const uint64_t lengths = footer->sections[SECTION_LENGTHS].size, documents = footer->totals.documents;
+    return documents <= UINT32_MAX && lengths >= documents && lengths <= 8 * documents;
+}
+
+enum upend_status segment_open(struct segment *segment, const struct file *file, struct upend_error *err)
+{
+    TRY(file_map(file, &segment->mapping, err));
+    const struct span bytes = segment->mapping;
+    TRY(header_check(bytes, SEGMENT_MAGIC, file->path, err));
+    struct segment_footer *footer = &segment->footer;
+    if (bytes.size < sizeof *footer)
+        return FAIL_DAMAGED(err, file->path, "it is cut short");
+    memcpy(footer, bytes.data + bytes.size - sizeof *footer, sizeof *footer);
+    const struct span covered = {(const uint8_t *)footer, offsetof(struct segment_footer, checksum)};
+    if (hash_bytes(covered, 0) != footer->checksum || !footer_fits(footer, bytes.size))
+        return FAIL_DAMAGED(err, file->path, "it is cut short, or its footer fails its checksum");
+
+    segment->path = strdup(file->path);
+    segment->page_is_checked = calloc(footer->body_bytes / PAGE_BYTES + 1, sizeof *segment->page_is_checked);
+    return segment->path && segment->page_is_checked ? UPEND_OK : FAIL_MEMORY(err, "opening a segment");
+}
+
+void segment_close(struct segment *segment)
+{
+    mapping_close(&segment->mapping);
+    free(segment->page_is_checked);
+    free(segment->path);
+    *segment = (struct segment){0};
+}
+
+enum upend_status segment_check(const struct segment *segment, uint64_t offset, uint64_t size,
+                                struct upend_error *err)
+{
+    const uint64_t body_bytes = segment->footer.body_bytes;
+    for (uint64_t page = offset / PAGE_BYTES; page * PAGE_BYTES < offset + size; page++) {
+        if (atomic_load_explicit(&segment->page_is_checked[page], memory_order_relaxed))
+            continue;
+        const uint64_t start = page * PAGE_BYTES;
+        const struct span bytes = {segment->mapping.data + start, min_u64(PAGE_BYTES, body_bytes - start)};
+        if (hash_bytes(bytes, page) != load_u64(segment->mapping.data + body_bytes + 8 * page)) {
+            char what[80];
+            (void)snprintf(what, sizeof what, "the page at byte %" PRIu64 " fails its checksum", start);
+            return FAIL_DAMAGED(err, segment->path, what);
+        }
+        atomic_store_explicit(&segment->page_is_checked[page], true, memory_order_relaxed);
+    }
+    return UPEND_OK;
+}
+
+enum upend_status segment_view(const struct segment *segment, enum section_kind kind, uint64_t offset,
+                               uint64_t size, struct span *view, struct upend_error *err)
+{
+    const struct section section = segment->footer.sections[kind];
+    if (offset > section.size || size > section.size - offset)
+        return FAIL_DAMAGED(err, segment->path, "an offset points outside its section");
+    *view = (struct span){segment->mapping.data + section.offset + offset, size};
+    return segment_check(segment, section.offset + offset, size, err);
+}
+
+enum upend_status segment_document_length(const struct segment *segment, uint64_t document, uint64_t *length,
+                                          struct upend_error *err)
+{
+    const uint64_t width =
+        segment->footer.sections[SECTION_LENGTHS].size / max_u64(segment->footer.totals.documents, 1);
+    struct span bytes;
+    TRY(segment_view(segment, SECTION_LENGTHS, document * width, width, &bytes, err));
+    *length = 0;
+    memcpy(length, bytes.data, width);
+    return UPEND_OK;
+}

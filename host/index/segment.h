@@ -1,0 +1,42 @@
+/* A segment file, mapped for reading. Threads may share it. */
+#ifndef UPEND_INDEX_SEGMENT_H
+#define UPEND_INDEX_SEGMENT_H
+#include "base/file.h"
+#include "index/layout.h"
+#include <stdatomic.h>
+
+/* Starts zeroed. */
+struct segment {
+    struct span mapping;
+    struct segment_footer footer;
+    atomic_bool *page_is_checked;
+    char *path;
+};
+
+/* Checks the header and the footer only. Close the segment on failure too. */
+UPEND_MUST_CHECK enum upend_status segment_open(struct segment *segment, const struct file *file,
+                                                struct upend_error *err);
+void segment_close(struct segment *segment);
+
+/* Padded bytes of a section, checked against its bounds and their checksums. */
+UPEND_MUST_CHECK enum upend_status segment_view(const struct segment *segment, enum section_kind kind,
+                                                uint64_t offset, uint64_t size, struct span *view,
+                                                struct upend_error *err);
+
+/* Checks the pages that hold bytes [offset, offset + size) of the body. */
+UPEND_MUST_CHECK enum upend_status segment_check(const struct segment *segment, uint64_t offset,
+                                                 uint64_t size, struct upend_error *err);
+
+/* A document's number of tokens. */
+UPEND_MUST_CHECK enum upend_status segment_document_length(const struct segment *segment, uint64_t document,
+                                                           uint64_t *length, struct upend_error *err);
+
+/* Checks a file's magic, version and features. */
+UPEND_MUST_CHECK enum upend_status header_check(struct span file, const char *magic, const char *path,
+                                                struct upend_error *err);
+
+#define FAIL_DAMAGED(err, path, what)                                                                        \
+    FAIL(err, UPEND_ERR_DAMAGED, "%s is damaged: %s; restore it from a copy, or build the index again",      \
+         path, what)
+
+#endif

@@ -1,0 +1,30 @@
+/* Writes a segment, section by section, each on all threads. */
+#ifndef UPEND_INDEX_SEGMENT_WRITER_H
+#define UPEND_INDEX_SEGMENT_WRITER_H
+#include "base/parallel.h"
+#include "index/table.h"
+
+/* Set the first three members and zero the rest. The caller fills in footer.totals, but for `terms`. */
+struct segment_writer {
+    const struct file *file;
+    struct crew *crew;
+    bool will_sync; /* Then the disk starts on each piece at once. */
+    struct segment_footer footer;
+};
+
+/* Adds the task's share of the keys to an empty builder. task->context is the caller's. */
+typedef enum upend_status table_fill_fn(struct task *task, struct table_builder *builder);
+
+/* `kind` is SECTION_TERMS or SECTION_NAMES. The shares follow each other in task order. Every
+ * share of names but the last must fill whole blocks. */
+UPEND_MUST_CHECK enum upend_status segment_write_table(struct segment_writer *writer, enum section_kind kind,
+                                                       size_t task_count, table_fill_fn *fill, void *context,
+                                                       struct upend_error *err);
+
+/* Sets a section aside and returns its offset, for the caller to write to. */
+uint64_t segment_add_section(struct segment_writer *writer, enum section_kind kind, uint64_t size);
+
+/* Writes the header, the checksums and the footer. Does not sync. */
+UPEND_MUST_CHECK enum upend_status segment_finish(struct segment_writer *writer, struct upend_error *err);
+
+#endif

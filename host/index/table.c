@@ -1,0 +1,201 @@
+#include "index/table.h"
+
+#include "base/numbers.h"
+
+enum { SIZES_MAX_BYTES = 1 + 2 * VARINT_MAX_BYTES };
+
+/* Both are padded. */
+static size_t shared_bytes(struct span a, struct span b)
+{
+    const size_t most = min_u64(a.size, b.size);
+    for (size_t at = 0; at < most; at += 8) {
+        const uint64_t difference = load_u64(a.data + at) ^ load_u64(b.data + at);
+        if (difference)
+            return min_u64(most, at + (size_t)__builtin_ctzll(difference) / 8);
+    }
+    return most;
+}
+
+/* Writes the key and returns room for `extra_bytes` after it, or NULL. */
+static uint8_t *put_key(struct table_builder *builder, struct span key, bool begins_block, size_t extra_bytes)
+{
+    if (begins_block || builder->keys_in_block % TABLE_BLOCK_KEYS == 0) {
+        const uint64_t start = builder->bytes.size;
+        buffer_append(&builder->block_starts, &start, sizeof start);
+        builder->keys_in_block = 0;
+        builder->last_key.size = 0;
+    }
+    const size_t shared = shared_bytes(key, buffer_span(&builder->last_key)), rest = key.size - shared;
+    builder->last_key.size = 0;
+    uint8_t *last = buffer_reserve(&builder->last_key, key.size);
+    uint8_t *out = buffer_reserve(&builder->bytes, SIZES_MAX_BYTES + rest + extra_bytes);
+    if (!last || !out || builder->block_starts.failed) {
+        builder->bytes.failed = true;
+        return NULL;
+    }
+    buffer_commit(&builder->last_key, copy_padded(last, key));
+    builder->keys_in_block++;
+    builder->key_count++;
+
+    *out++ = (uint8_t)(min_u64(shared, KEY_SIZE_ESCAPE) << 4 | min_u64(rest, KEY_SIZE_ESCAPE));
+    if (shared >= KEY_SIZE_ESCAPE)
+        out = varint_put(out, shared - KEY_SIZE_ESCAPE);
+    if (rest >= KEY_SIZE_ESCAPE)
+        out = varint_put(out, rest - KEY_SIZE_ESCAPE);
+    return copy_padded(out, span_after(key, shared));
+}
+
+void table_add_name(struct table_builder *builder, struct span name)
+{
+    const uint8_t *end = put_key(builder, name, false, 0);
+    if (end)
+        buffer_commit(&builder->bytes, end);
+}
+
+void table_add_term(struct table_builder *builder, struct span term, struct span value)
+{
+    const size_t blocks = BUFFER_COUNT(&builder->block_starts, uint64_t);
+    const bool is_full =
+        blocks &&
+        builder->bytes.size - BUFFER_ITEMS(&builder->block_starts, uint64_t)[blocks - 1] >= TABLE_BLOCK_BYTES;
+    uint8_t *out = put_key(builder, term, is_full, VARINT_MAX_BYTES + value.size);
+    if (out)
+        buffer_commit(&builder->bytes, copy_padded(varint_put(out, value.size), value));
+}
+
+void table_builder_clear(struct table_builder *builder)
+{
+    builder->bytes.size = builder->block_starts.size = 0;
+    builder->key_count = builder->keys_in_block = 0;
+}
+
+void table_builder_free(struct table_builder *builder)
+{
+    buffer_free(&builder->bytes);
+    buffer_free(&builder->block_starts);
+    buffer_free(&builder->last_key);
+}
+
+void table_open(struct table_reader *reader, const struct segment *segment, enum section_kind kind)
+{
+    const uint64_t offsets = segment->footer.sections[kind + 1].size / 8;
+    *reader = (struct table_reader){
+        .segment = segment, .kind = kind, .block_count = offsets ? offsets - 1 : 0, .key = reader->key};
+}
+
+void table_reader_free(struct table_reader *reader)
+{
+    buffer_free(&reader->key);
+}
+
+enum upend_status table_block_offset(const struct table_reader *reader, uint64_t block, uint64_t *offset,
+                                     struct upend_error *err)
+{
+    struct span entry;
+    TRY(segment_view(reader->segment, reader->kind + 1, 8 * block, 8, &entry, err));
+    *offset = load_u64(entry.data);
+    return UPEND_OK;
+}
+
+static enum upend_status enter_next_block(struct table_reader *reader, struct upend_error *err)
+{
+    uint64_t start, end;
+    TRY(table_block_offset(reader, reader->next_block, &start, err));
+    TRY(table_block_offset(reader, ++reader->next_block, &end, err));
+    const struct section section = reader->segment->footer.sections[reader->kind];
+    if (start >= end || end > section.size)
+        return FAIL_DAMAGED(err, reader->segment->path, "a directory is out of order");
+    reader->cursor =
+        cursor_over((struct span){reader->segment->mapping.data + section.offset + start, end - start});
+    reader->checked_end = reader->cursor.at;
+    reader->key.size = 0;
+    return UPEND_OK;
+}
+
+/* Pages are checked as they are reached, so that passing a long value does not read it. */
+static inline enum upend_status check_bytes(struct table_reader *reader, const uint8_t *start, uint64_t size,
+                                            struct upend_error *err)
+{
+    size = min_u64(size, (uint64_t)(reader->cursor.end - start));
+    if (start + size <= reader->checked_end)
+        return UPEND_OK;
+    const struct segment *segment = reader->segment;
+    const uint64_t offset = (uint64_t)(start - segment->mapping.data);
+    TRY(segment_check(segment, offset, size, err));
+    reader->checked_end = segment->mapping.data + min_u64(divide_up(offset + size, PAGE_BYTES) * PAGE_BYTES,
+                                                          segment->footer.body_bytes);
+    return UPEND_OK;
+}
+
+static uint64_t read_size(struct cursor *cursor, unsigned nibble)
+{
+    return nibble < KEY_SIZE_ESCAPE ? nibble : KEY_SIZE_ESCAPE + min_u64(cursor_varint(cursor), UINT32_MAX);
+}
+
+enum upend_status table_next(struct table_reader *reader, struct upend_error *err)
+{
+    struct cursor *cursor = &reader->cursor;
+    const bool block_is_over = cursor->at == cursor->end;
+    reader->has_entry = !block_is_over || reader->next_block < reader->block_count;
+    if (!reader->has_entry)
+        return UPEND_OK;
+    if (block_is_over)
+        TRY(enter_next_block(reader, err));
+    reader->entry_in_block = block_is_over ? 0 : reader->entry_in_block + 1;
+
+    TRY(check_bytes(reader, cursor->at, SIZES_MAX_BYTES, err));
+    const uint8_t sizes = cursor_byte(cursor);
+    const uint64_t shared = read_size(cursor, sizes >> 4), rest_bytes = read_size(cursor, sizes & 15);
+    TRY(check_bytes(reader, cursor->at, rest_bytes + VARINT_MAX_BYTES, err));
+    const struct span rest = cursor_bytes(cursor, rest_bytes);
+    if (reader->kind == SECTION_TERMS)
+        reader->unchecked_value = cursor_sized(cursor);
+    if (cursor->failed || shared > reader->key.size)
+        return FAIL_DAMAGED(err, reader->segment->path, "an entry does not fit its block");
+
+    reader->key.size = shared;
+    uint8_t *end = buffer_reserve(&reader->key, rest.size);
+    if (!end)
+        return FAIL_MEMORY(err, "a term");
+    buffer_commit(&reader->key, copy_padded(end, rest));
+    return UPEND_OK;
+}
+
+enum upend_status table_value(struct table_reader *reader, struct span *value, struct upend_error *err)
+{
+    *value = reader->unchecked_value;
+    return check_bytes(reader, value->data, value->size, err);
+}
+
+enum upend_status table_seek_block(struct table_reader *reader, uint64_t block, struct upend_error *err)
+{
+    reader->next_block = block;
+    reader->cursor = (struct cursor){0};
+    return table_next(reader, err);
+}
+
+enum upend_status table_seek_term(struct table_reader *reader, struct span term, struct upend_error *err)
+{
+    uint64_t low = 0;
+    for (uint64_t high = reader->block_count; high - low > 1;) {
+        const uint64_t middle = low + (high - low) / 2;
+        TRY(table_seek_block(reader, middle, err));
+        *(span_compare(buffer_span(&reader->key), term) <= 0 ? &low : &high) = middle;
+    }
+    TRY(table_seek_block(reader, low, err));
+    while (reader->has_entry && span_compare(buffer_span(&reader->key), term) < 0)
+        TRY(table_next(reader, err));
+    return UPEND_OK;
+}
+
+enum upend_status table_seek_name(struct table_reader *reader, uint64_t document, struct upend_error *err)
+{
+    const uint64_t block = document / TABLE_BLOCK_KEYS, entry = document % TABLE_BLOCK_KEYS;
+    if (!reader->has_entry || reader->next_block != block + 1 || reader->entry_in_block > entry)
+        TRY(table_seek_block(reader, block, err));
+    while (reader->has_entry && reader->next_block == block + 1 && reader->entry_in_block < entry)
+        TRY(table_next(reader, err));
+    if (!reader->has_entry || reader->next_block != block + 1)
+        return FAIL_DAMAGED(err, reader->segment->path, "a document has no name");
+    return UPEND_OK;
+}

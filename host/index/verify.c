@@ -1,0 +1,103 @@
+/* upend_index_verify: every checksum, and then whether the parts agree. */
+#include "base/hash.h"
+#include "base/numbers.h"
+#include "index/scan.h"
+#include <stdlib.h>
+
+enum { BYTES_PER_TASK = 256 * PAGE_BYTES, DOCUMENTS_PER_TASK = 256 * TABLE_BLOCK_KEYS };
+
+struct thread_sums {
+    PER_THREAD struct totals of_terms;
+    uint64_t document_tokens;
+};
+
+struct verifying {
+    const struct segment *segment;
+    struct thread_sums *sums;
+};
+
+static enum upend_status check_pages(struct task *task)
+{
+    const struct segment *segment = ((const struct verifying *)task->context)->segment;
+    const struct stretch own = task_stretch(task, BYTES_PER_TASK, segment->footer.body_bytes);
+    TRY(segment_check(segment, own.first, own.end - own.first, task->err));
+    mapping_release((struct span){segment->mapping.data + own.first, own.end - own.first});
+    return UPEND_OK;
+}
+
+static enum upend_status check_documents(struct task *task)
+{
+    const struct verifying *verifying = task->context;
+    const struct stretch own =
+        task_stretch(task, DOCUMENTS_PER_TASK, verifying->segment->footer.totals.documents);
+    struct table_reader names = {0};
+    table_open(&names, verifying->segment, SECTION_NAMES);
+    enum upend_status status = UPEND_OK;
+    for (uint64_t document = own.first; document < own.end && status == UPEND_OK; document++) {
+        uint64_t length = 0;
+        status = table_seek_name(&names, document, task->err);
+        if (status == UPEND_OK)
+            status = segment_document_length(verifying->segment, document, &length, task->err);
+        verifying->sums[task->worker].document_tokens += length;
+    }
+    table_reader_free(&names);
+    return status;
+}
+
+static enum upend_status check_segment(struct verifying *verifying, struct crew *crew,
+                                       struct upend_error *err)
+{
+    const struct segment *segment = verifying->segment;
+    const struct segment_footer *footer = &segment->footer;
+    TRY(parallel_for(crew, divide_up(footer->body_bytes, BYTES_PER_TASK), check_pages, verifying, err));
+    const struct span checksums = {segment->mapping.data + footer->body_bytes,
+                                   8 * divide_up(footer->body_bytes, PAGE_BYTES)};
+    if (hash_bytes(checksums, 0) != footer->pages_checksum)
+        return FAIL_DAMAGED(err, segment->path, "its pages are not those that its footer describes");
+    return parallel_for(crew, divide_up(footer->totals.documents, DOCUMENTS_PER_TASK), check_documents,
+                        verifying, err);
+}
+
+static void add_totals(struct totals *sum, struct totals part)
+{
+    sum->terms += part.terms;
+    sum->postings += part.postings;
+    sum->tokens += part.tokens;
+}
+
+static enum upend_status add_term(struct task *task, struct span term, struct totals sums)
+{
+    (void)term;
+    add_totals(&((struct thread_sums *)task->context)[task->worker].of_terms, sums);
+    return UPEND_OK;
+}
+
+static enum upend_status run(const struct upend_index *index, struct crew *crew, struct thread_sums *sums,
+                             struct upend_error *err)
+{
+    for (size_t i = 0; i < index->list.count; i++)
+        TRY(check_segment(&(struct verifying){&index->list.segments[i], sums}, crew, err));
+    TRY(index_scan(index, crew, add_term, sums, err));
+
+    const struct totals *stated = &index->manifest.totals;
+    struct totals found = {.documents = stated->documents};
+    uint64_t document_tokens = 0;
+    for (unsigned i = 0; i < crew->threads; i++) {
+        add_totals(&found, sums[i].of_terms);
+        document_tokens += sums[i].document_tokens;
+    }
+    if (memcmp(&found, stated, sizeof found) != 0 || document_tokens != stated->tokens)
+        return FAIL_DAMAGED(err, index->path, "its postings and lengths do not add up to its totals");
+    return UPEND_OK;
+}
+
+enum upend_status upend_index_verify(const struct upend_index *index, const struct upend_work *work,
+                                     struct upend_error *err)
+{
+    struct crew crew;
+    TRY(crew_init(&crew, work, err));
+    struct thread_sums *sums = crew_alloc(&crew, sizeof *sums);
+    const enum upend_status status = sums ? run(index, &crew, sums, err) : FAIL_MEMORY(err, "verifying");
+    free(sums);
+    return status;
+}

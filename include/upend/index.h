@@ -1,0 +1,62 @@
+/* Building an index and reading it.
+ *
+ *     struct upend_input input = {.paths = {(const char *[]){"corpus.jsonl"}, 1}};
+ *     struct upend_work work = UPEND_WORK_DEFAULTS;
+ *     struct upend_report report;
+ *     struct upend_error err;
+ *     if (upend_build(&input, NULL, "corpus.idx", false, &work, &report, &err) != UPEND_OK)
+ *         puts(err.message);
+ */
+#ifndef UPEND_INDEX_H
+#define UPEND_INDEX_H
+#include "job.h"
+
+/* Writes an index to the folder `output`, or on failure leaves that folder as it was. Rejected
+ * records are no failure: see report->rejected. `analyzer` NULL means "standard". */
+UPEND_MUST_CHECK enum upend_status upend_build(const struct upend_input *input, const char *analyzer,
+                                               const char *output, bool overwrite,
+                                               const struct upend_work *work, struct upend_report *report,
+                                               struct upend_error *err);
+
+/* An open index. Threads may share it. Reading never uses OpenCL, and checks the checksums of
+ * what it touches: any call may give UPEND_ERR_DAMAGED. */
+struct upend_index;
+
+/* On failure *out is NULL. */
+UPEND_MUST_CHECK enum upend_status upend_index_open(const char *path, struct upend_index **out,
+                                                    struct upend_error *err);
+
+/* Accepts NULL. */
+void upend_index_close(struct upend_index *index);
+
+struct upend_index_stats {
+    uint64_t documents, terms, postings, tokens;
+    uint64_t bytes; /* Of the manifest and the segments. */
+    uint64_t segments;
+    const char *analyzer; /* Lives as long as the index. */
+};
+
+struct upend_index_stats upend_index_stats(const struct upend_index *index);
+
+/* The name is borrowed for the call. */
+typedef void upend_posting_fn(void *context, const char *document, size_t document_bytes, uint64_t count);
+
+/* Passes the postings of `word` in document order. The index's analyzer turns the word into a
+ * term; a word that it cuts into several gives UPEND_ERR_USAGE. */
+UPEND_MUST_CHECK enum upend_status upend_index_lookup(const struct upend_index *index, const char *word,
+                                                      upend_posting_fn *receive, void *context,
+                                                      struct upend_error *err);
+
+typedef void upend_common_term_fn(void *context, const char *term, size_t term_bytes, uint64_t tokens,
+                                  uint64_t documents);
+
+/* Passes the `count` terms with the most tokens, commonest first, ties in byte order. */
+UPEND_MUST_CHECK enum upend_status upend_index_top(const struct upend_index *index, size_t count,
+                                                   upend_common_term_fn *receive, void *context,
+                                                   struct upend_error *err);
+
+/* Checks every byte against its checksum, and that terms, postings and totals agree. */
+UPEND_MUST_CHECK enum upend_status upend_index_verify(const struct upend_index *index,
+                                                      const struct upend_work *work, struct upend_error *err);
+
+#endif
