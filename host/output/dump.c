@@ -1,0 +1,131 @@
+#include "output/dump.h"
+
+#include "base/numbers.h"
+#include "output/dumping.h"
+#include "output/folder.h"
+#include <stdlib.h>
+
+static enum upend_status write_term(const struct dumping *dumping, struct dumper *dumper,
+                                    struct line_writer *writer)
+{
+    const struct line_shape *shape = dumping->shape;
+    const bool line_per_posting = dumping->stage == UPEND_STAGE_COUNTS;
+    const struct posting_block *block = &dumper->ordered.reader.block;
+    struct upend_error *err = writer->task->err;
+    line_choose_part_of(writer, dumper->merge.term);
+    dumper->line_start.size = 0;
+    line_open(line_per_posting ? &dumper->line_start : writer->out, shape, dumper->merge.term);
+    TRY(buffer_check(&dumper->line_start, "the output", err));
+
+    TRY(ordered_begin(&dumper->ordered, dumping->index, &dumper->merge, dumping->order, dumping->names.ranks,
+                      err));
+    TRY(ordered_next(&dumper->ordered, err));
+    for (const struct glue *before = &no_glue; block->count;) {
+        for (size_t i = 0; i < block->count; i++)
+            __builtin_prefetch(dumping->names.written[block->documents[i]].data);
+        for (size_t i = 0; i < block->count; i++, before = &shape->between) {
+            if (line_per_posting)
+                buffer_append_span(writer->out, buffer_span(&dumper->line_start));
+            line_add_posting(writer->out, shape, before, dumping->names.written[block->documents[i]],
+                             block->counts[i]);
+            if (line_per_posting)
+                line_close(writer->out, shape);
+        }
+        TRY(line_writer_check(writer));
+        TRY(ordered_next(&dumper->ordered, err));
+    }
+    if (!line_per_posting)
+        line_close(writer->out, shape);
+    return UPEND_OK;
+}
+
+static enum upend_status write_terms(struct task *task, struct line_writer *writer)
+{
+    const struct dumping *dumping = task->context;
+    struct dumper *dumper = &dumping->dumpers[task->worker];
+    TRY(term_merge_begin(&dumper->merge, dumping->index->list, &dumping->ranges, task->item, task->err));
+    while (dumper->merge.has_term) {
+        TRY(write_term(dumping, dumper, writer));
+        TRY(term_merge_next(&dumper->merge, task->err));
+    }
+    return UPEND_OK;
+}
+
+static enum upend_status write_name_lines(const struct name_list *names, struct file *file,
+                                          struct buffer *text, struct upend_error *err)
+{
+    for (size_t i = 0; i < names->count; i++) {
+        buffer_append_span(text, names->written[i]);
+        buffer_append_byte(text, '\n');
+        if (text->size < MIB && i + 1 < names->count)
+            continue;
+        TRY(buffer_check(text, "the document names", err));
+        TRY(file_write(file, buffer_span(text), err));
+        text->size = 0;
+    }
+    return file_finish(file, err);
+}
+
+/* What stage two needs to read the counts back: the names as the parts have them, and the style. */
+static enum upend_status write_companions(const struct name_list *names, const struct parts *parts,
+                                          struct upend_error *err)
+{
+    struct buffer text = {0};
+    struct file file = {0};
+    enum upend_status status = file_create(&file, parts->staging, DOCUMENTS_NAME, err);
+    if (status == UPEND_OK)
+        status = write_name_lines(names, &file, &text, err);
+    buffer_printf(&text, "%s\n", style_name(parts->output->style));
+    if (status == UPEND_OK)
+        status = buffer_check(&text, "the output", err);
+    if (status == UPEND_OK)
+        status = file_save(parts->staging, STYLE_NAME, buffer_span(&text), err);
+    file_close(&file);
+    buffer_free(&text);
+    return status;
+}
+
+/* A range's text should fill a part of a thread's buffers, so that tasks seldom have to stream. */
+static uint64_t range_bytes(const struct dumping *dumping, const struct parts *parts)
+{
+    const struct totals *totals = &dumping->index->manifest.totals;
+    const double posting_bytes =
+        (double)dumping->names.written_bytes / (double)max_u64(totals->documents, 1) + 16;
+    const double text_bytes = posting_bytes * (double)totals->postings + 16 * (double)totals->terms + 1;
+    const double index_bytes = (double)upend_index_stats(dumping->index).bytes;
+    return (uint64_t)((double)parts->buffer_bytes / 8 * index_bytes / text_bytes);
+}
+
+static enum upend_status run(struct dumping *dumping, struct parts *parts, struct upend_error *err)
+{
+    const bool joins_keys = dumping->shape->key_holds_name;
+    TRY(name_list_load(&dumping->names, dumping->index, dumping->shape,
+                       joins_keys || dumping->order == UPEND_ORDER_NAME, parts->crew, err));
+    TRY(term_ranges_plan(&dumping->ranges, dumping->index->list, range_bytes(dumping, parts),
+                         joins_keys ? joined_keys_range_start : NULL, err));
+    TRY(parts_write(parts, term_ranges_count(&dumping->ranges), joins_keys ? joined_keys_write : write_terms,
+                    dumping, err));
+    return parts->staging && dumping->stage == UPEND_STAGE_COUNTS
+               ? write_companions(&dumping->names, parts, err)
+               : UPEND_OK;
+}
+
+enum upend_status dump_write(const struct upend_index *index, enum upend_text_stage stage,
+                             struct parts *parts, struct upend_error *err)
+{
+    struct dumping dumping = {index, stage, line_shape_of(parts->output->style, stage), parts->output->order,
+                              .dumpers = crew_alloc(parts->crew, sizeof *dumping.dumpers)};
+    if (!dumping.dumpers)
+        return FAIL_MEMORY(err, "the output");
+    const enum upend_status status = run(&dumping, parts, err);
+    for (unsigned i = 0; i < parts->crew->threads; i++) {
+        term_merge_free(&dumping.dumpers[i].merge);
+        ordered_free(&dumping.dumpers[i].ordered);
+        buffer_free(&dumping.dumpers[i].line_start);
+        joined_keys_free(&dumping.dumpers[i]);
+    }
+    free(dumping.dumpers);
+    term_ranges_free(&dumping.ranges);
+    name_list_free(&dumping.names);
+    return status;
+}

@@ -1,0 +1,243 @@
+#include "output/folder.h"
+
+#include "base/numbers.h"
+#include "index/layout.h"
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define STAGING_NAME "_upend_temporary"
+#define PART "part-?([mr]-)+([0-9])?(.gz|.zst|.bz2|.deflate|.snappy|.lz4)"
+
+static bool is_result_name(const char *name)
+{
+    static const char *const patterns[] = {
+        MANIFEST_NAME,  "segment-+([0-9a-f]).upend",
+        SUCCESS_NAME,   REJECTS_NAME,
+        DOCUMENTS_NAME, STYLE_NAME,
+        PART,           ".@(" PART "|" SUCCESS_NAME ").crc",
+    };
+    for (size_t i = 0; i < COUNT_OF(patterns); i++)
+        if (fnmatch(patterns[i], name, FNM_EXTMATCH) == 0)
+            return true;
+    return false;
+}
+
+/* A folder's entries in byte order, without the staging folder. */
+struct entries {
+    struct dirent **items;
+    size_t count;
+};
+
+static int is_entry(const struct dirent *entry)
+{
+    return strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0 &&
+           strcmp(entry->d_name, STAGING_NAME) != 0;
+}
+
+static int compare_entries(const struct dirent **a, const struct dirent **b)
+{
+    return strcmp((*a)->d_name, (*b)->d_name);
+}
+
+static enum upend_status list_entries(const char *path, struct entries *entries, struct upend_error *err)
+{
+    *entries = (struct entries){0};
+    const int count = scandir(path, &entries->items, is_entry, compare_entries);
+    entries->count = count > 0 ? (size_t)count : 0;
+    return count >= 0 ? UPEND_OK : FAIL_ERRNO(err, "list", path);
+}
+
+static void free_entries(struct entries *entries)
+{
+    for (size_t i = 0; i < entries->count; i++)
+        free(entries->items[i]);
+    free(entries->items);
+}
+
+static enum upend_status remove_file(const char *folder, const char *name, struct upend_error *err)
+{
+    char path[PATH_MAX];
+    TRY(path_join(path, folder, name, err));
+    return unlink(path) == 0 || errno == ENOENT ? UPEND_OK : FAIL_ERRNO(err, "remove", path);
+}
+
+/* Removes the result files that are not in `kept`. */
+static enum upend_status remove_results(const char *folder, const struct entries *kept,
+                                        struct upend_error *err)
+{
+    struct entries present;
+    enum upend_status status = list_entries(folder, &present, err);
+    for (size_t i = 0, k = 0; i < present.count && status == UPEND_OK; i++) {
+        const char *name = present.items[i]->d_name;
+        while (k < kept->count && strcmp(kept->items[k]->d_name, name) < 0)
+            k++;
+        if ((k == kept->count || strcmp(kept->items[k]->d_name, name) != 0) && is_result_name(name))
+            status = remove_file(folder, name, err);
+    }
+    free_entries(&present);
+    return status;
+}
+
+static void remove_staging(const struct output_folder *folder)
+{
+    struct entries entries;
+    struct upend_error ignored;
+    enum upend_status status = list_entries(folder->staging, &entries, &ignored);
+    for (size_t i = 0; i < entries.count && status == UPEND_OK; i++)
+        status = remove_file(folder->staging, entries.items[i]->d_name, &ignored);
+    free_entries(&entries);
+    rmdir(folder->staging);
+}
+
+static enum upend_status make_folders(const char *path, unsigned *created_levels, struct upend_error *err)
+{
+    int result = mkdir(path, 0777);
+    if (result != 0 && errno == ENOENT) {
+        char copy[PATH_MAX];
+        (void)snprintf(copy, sizeof copy, "%s", path);
+        const char *parent = dirname(copy);
+        if (strcmp(parent, path) != 0)
+            TRY(make_folders(parent, created_levels, err));
+        result = mkdir(path, 0777);
+    }
+    *created_levels = result == 0 ? *created_levels + 1 : 0;
+    return result == 0 || errno == EEXIST ? UPEND_OK : FAIL_ERRNO(err, "create", path);
+}
+
+static enum upend_status check_contents(struct output_folder *folder, bool overwrite, struct upend_error *err)
+{
+    const char *path = folder->handle.path;
+    struct entries entries;
+    enum upend_status status = list_entries(path, &entries, err);
+    folder->was_empty = status == UPEND_OK && !entries.count;
+    if (entries.count && !overwrite)
+        status = FAIL(err, UPEND_ERR_IO,
+                      "the output %s already exists; choose another, or replace it with --overwrite", path);
+    for (size_t i = 0; i < entries.count && status == UPEND_OK; i++)
+        if (!is_result_name(entries.items[i]->d_name) || entries.items[i]->d_type == DT_DIR)
+            status = FAIL(err, UPEND_ERR_IO,
+                          "will not overwrite %s: it holds %s, which is no result of upend or "
+                          "Hadoop; move that away, or choose another output",
+                          path, entries.items[i]->d_name);
+    free_entries(&entries);
+    return status;
+}
+
+enum upend_status output_folder_open(struct output_folder *folder, const char *path, bool overwrite,
+                                     struct upend_error *err)
+{
+    TRY(path_check_local(path, true, err));
+    if (!*path)
+        return FAIL(err, UPEND_ERR_USAGE, "the output path is empty");
+    char staging[PATH_MAX];
+    TRY(path_join(staging, path, STAGING_NAME, err));
+    struct file *handle = &folder->handle;
+    (void)snprintf(handle->path, sizeof handle->path, "%s", path);
+    TRY(make_folders(path, &folder->created_levels, err));
+    handle->fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    handle->is_open = handle->fd >= 0;
+    if (!handle->is_open && errno == ENOTDIR)
+        return FAIL(err, UPEND_ERR_IO, "the output %s already exists and is not a folder; choose another",
+                    path);
+    if (!handle->is_open)
+        return FAIL_ERRNO(err, "open", path);
+    /* Some network file systems have no locks; a job goes on without one there. */
+    if (flock(handle->fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+        return FAIL(err, UPEND_ERR_IO, "another job is writing to %s; wait for it, or choose another output",
+                    path);
+    TRY(check_contents(folder, overwrite, err));
+
+    memcpy(folder->staging, staging, sizeof staging);
+    remove_staging(folder); /* What a killed job left. */
+    return mkdir(staging, 0777) == 0 ? UPEND_OK : FAIL_ERRNO(err, "create", staging);
+}
+
+static enum upend_status move_up(const struct output_folder *folder, const char *name,
+                                 struct upend_error *err)
+{
+    char from[PATH_MAX], to[PATH_MAX];
+    TRY(path_join(from, folder->staging, name, err));
+    TRY(path_join(to, folder->handle.path, name, err));
+    return rename(from, to) == 0 ? UPEND_OK : FAIL_ERRNO(err, "put in place", to);
+}
+
+static enum upend_status sync_folder(int fd, const char *path, struct upend_error *err)
+{
+    return fsync(fd) == 0 || errno == EINVAL ? UPEND_OK : FAIL_ERRNO(err, "sync", path);
+}
+
+static enum upend_status sync_new_parents(const struct output_folder *folder, struct upend_error *err)
+{
+    char path[PATH_MAX];
+    memcpy(path, folder->handle.path, sizeof path);
+    char *parent = path;
+    for (unsigned level = 0; level < folder->created_levels; level++) {
+        parent = dirname(parent);
+        const int fd = open(parent, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+        if (fd < 0) /* A folder may be writable and not readable. */
+            break;
+        const enum upend_status status = sync_folder(fd, parent, err);
+        close(fd);
+        TRY(status);
+    }
+    return UPEND_OK;
+}
+
+/* A manifest names its segments, so the old index is whole until the new manifest replaces it.
+ * `_SUCCESS` vouches for whatever parts lie beside it, so it is absent while they change. */
+static enum upend_status swap_results(const struct output_folder *folder, const char *marker,
+                                      const struct entries *staged, struct upend_error *err)
+{
+    const struct file *handle = &folder->handle;
+    if (faccessat(handle->fd, SUCCESS_NAME, F_OK, 0) == 0) {
+        TRY(remove_file(handle->path, SUCCESS_NAME, err));
+        TRY(sync_folder(handle->fd, handle->path, err));
+    }
+    for (size_t i = 0; i < staged->count; i++)
+        if (strcmp(staged->items[i]->d_name, marker) != 0)
+            TRY(move_up(folder, staged->items[i]->d_name, err));
+    if (strcmp(marker, SUCCESS_NAME) == 0)
+        TRY(remove_results(handle->path, staged, err));
+    TRY(sync_new_parents(folder, err));
+    TRY(sync_folder(handle->fd, handle->path, err));
+    TRY(move_up(folder, marker, err));
+    TRY(sync_folder(handle->fd, handle->path, err));
+    return remove_results(handle->path, staged, err);
+}
+
+enum upend_status output_folder_publish(struct output_folder *folder, const char *marker,
+                                        struct upend_error *err)
+{
+    struct entries staged;
+    enum upend_status status = list_entries(folder->staging, &staged, err);
+    if (status == UPEND_OK)
+        status = swap_results(folder, marker, &staged, err);
+    free_entries(&staged);
+    folder->is_published = status == UPEND_OK;
+    return status;
+}
+
+void output_folder_close(struct output_folder *folder)
+{
+    struct upend_error ignored;
+    char *path = folder->handle.path;
+    if (*folder->staging) {
+        remove_staging(folder);
+        if (!folder->is_published && folder->was_empty &&
+            remove_file(path, SUCCESS_NAME, &ignored) == UPEND_OK)
+            (void)remove_results(path, &(struct entries){0}, &ignored);
+    }
+    for (unsigned level = 0; !folder->is_published && level < folder->created_levels && rmdir(path) == 0;
+         level++)
+        path = dirname(path);
+    file_close(&folder->handle);
+    *folder = (struct output_folder){0};
+}

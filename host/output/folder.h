@@ -1,0 +1,33 @@
+/* An output folder. Files are written to a staging folder inside it and moved up when all are
+ * complete; the file that readers wait for, the marker, comes last. */
+#ifndef UPEND_OUTPUT_FOLDER_H
+#define UPEND_OUTPUT_FOLDER_H
+#include "base/file.h"
+
+#define SUCCESS_NAME "_SUCCESS"
+#define REJECTS_NAME "_REJECTS"
+#define DOCUMENTS_NAME "_DOCUMENTS"
+#define STYLE_NAME "_STYLE"
+
+/* Starts zeroed. */
+struct output_folder {
+    struct file handle; /* Holds a lock against other writers. */
+    char staging[PATH_MAX];
+    unsigned created_levels; /* Folders that did not exist. */
+    bool was_empty;
+    bool is_published;
+};
+
+/* Refuses a path that holds anything, unless `overwrite` is set and upend or Hadoop wrote all of
+ * it. Close the folder on failure too. */
+UPEND_MUST_CHECK enum upend_status output_folder_open(struct output_folder *folder, const char *path,
+                                                      bool overwrite, struct upend_error *err);
+
+/* The staged files, `marker` among them, must be synced. They replace the old result. */
+UPEND_MUST_CHECK enum upend_status output_folder_publish(struct output_folder *folder, const char *marker,
+                                                         struct upend_error *err);
+
+/* Unless it was published, removes all that was created. */
+void output_folder_close(struct output_folder *folder);
+
+#endif

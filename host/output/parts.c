@@ -1,0 +1,147 @@
+#include "output/parts.h"
+
+#include "base/numbers.h"
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum upend_status text_output_check(const struct upend_text_output *output, struct upend_error *err)
+{
+    if (output->parts > UPEND_MAX_PARTS)
+        return FAIL(err, UPEND_ERR_USAGE, "--parts takes at most %d", UPEND_MAX_PARTS);
+    if (!output->folder && (output->parts > 1 || output->compression != UPEND_COMPRESS_NONE))
+        return FAIL(err, UPEND_ERR_USAGE, "%s needs an output folder: add -o DIR",
+                    output->parts > 1 ? "--parts" : "--compress");
+    return UPEND_OK;
+}
+
+/* A part is open only while it is written, so that their number is not bound by ulimit -n. */
+static enum upend_status open_part(const struct parts *parts, unsigned part, struct file *file,
+                                   struct upend_error *err)
+{
+    char name[32];
+    (void)snprintf(name, sizeof name, "part-r-%05u%s", part, compression_suffix(parts->output->compression));
+    TRY(path_join(file->path, parts->staging, name, err));
+    file->fd = open(file->path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+    file->is_open = file->fd >= 0;
+    return file->is_open ? UPEND_OK : FAIL_ERRNO(err, "create", file->path);
+}
+
+static enum upend_status write_piece(const struct parts *parts, unsigned part, uint64_t offset,
+                                     struct span bytes, struct upend_error *err)
+{
+    struct file file;
+    TRY(open_part(parts, part, &file, err));
+    enum upend_status status = file_write_at(&file, offset, bytes, err);
+    /* Whole megabytes only: a page that is on its way to the disk would hold up the next piece. */
+    const uint64_t first = offset / MIB * MIB, end = (offset + bytes.size) / MIB * MIB;
+    file_start_sync(&file, first, end - first);
+    if (close(file.fd) != 0 && status == UPEND_OK)
+        status = FAIL_ERRNO(err, "write", file.path);
+    return status;
+}
+
+static enum upend_status write_buffers(struct line_writer *writer, bool ends_turn)
+{
+    static const struct file standard_output = {true, STDOUT_FILENO, "standard output"};
+    struct parts *parts = writer->parts;
+    struct upend_error *err = writer->task->err;
+    for (unsigned part = 0; part < parts->count; part++) {
+        TRY(buffer_check(&writer->buffers[part], "the output", err));
+        if (writer->buffers[part].size)
+            TRY(compressor_run(&writer->compressor, parts->output->compression, &writer->buffers[part], err));
+    }
+
+    TRY(task_await_turn(writer->task));
+    if (!parts->staging)
+        TRY(file_write(&standard_output, buffer_span(writer->buffers), err));
+    for (unsigned part = 0; part < parts->count; part++) {
+        writer->offsets[part] = parts->sizes[part];
+        parts->sizes[part] += writer->buffers[part].size;
+    }
+    if (ends_turn)
+        task_end_turn(writer->task);
+
+    for (unsigned part = 0; part < parts->count; part++) {
+        struct buffer *buffer = &writer->buffers[part];
+        if (parts->staging && buffer->size)
+            TRY(write_piece(parts, part, writer->offsets[part], buffer_span(buffer), err));
+        buffer->size = 0;
+        if (buffer->capacity > 4 * parts->buffer_bytes / parts->count) /* A long line came this way. */
+            buffer_free(buffer);
+    }
+    writer->spare_bytes = parts->buffer_bytes;
+    return UPEND_OK;
+}
+
+enum upend_status line_writer_stream(struct line_writer *writer)
+{
+    return write_buffers(writer, false);
+}
+
+static enum upend_status run_task(struct task *task)
+{
+    struct parts *parts = task->context;
+    struct line_writer *writer = &parts->writers[task->worker];
+    if (!writer->parts) {
+        writer->parts = parts;
+        writer->out = writer->buffers = calloc(parts->count, sizeof *writer->buffers);
+        writer->offsets = calloc(parts->count, sizeof *writer->offsets);
+        writer->spare_bytes = parts->buffer_bytes;
+    }
+    if (!writer->buffers || !writer->offsets)
+        return FAIL_MEMORY(task->err, "the output");
+    struct task own = *task;
+    own.context = parts->context;
+    writer->task = task;
+    TRY(parts->write_lines(&own, writer));
+    return write_buffers(writer, true);
+}
+
+static enum upend_status finish_part(struct task *task)
+{
+    const struct parts *parts = task->context;
+    struct buffer empty = {0}; /* An empty part is still a valid compressed file. */
+    struct file file = {0};
+    enum upend_status status = open_part(parts, (unsigned)task->item, &file, task->err);
+    if (status == UPEND_OK && !parts->sizes[task->item])
+        status = compressor_run(&parts->writers[task->worker].compressor, parts->output->compression, &empty,
+                                task->err);
+    if (status == UPEND_OK)
+        status = file_write(&file, buffer_span(&empty), task->err);
+    if (status == UPEND_OK)
+        status = file_finish(&file, task->err);
+    file_close(&file);
+    buffer_free(&empty);
+    return status;
+}
+
+static void free_writer(struct line_writer *writer, unsigned part_count)
+{
+    for (unsigned part = 0; writer->buffers && part < part_count; part++)
+        buffer_free(&writer->buffers[part]);
+    free(writer->buffers);
+    free(writer->offsets);
+    compressor_free(&writer->compressor);
+}
+
+enum upend_status parts_write(struct parts *parts, size_t task_count, lines_fn *write_lines, void *context,
+                              struct upend_error *err)
+{
+    parts->count = (unsigned)max_u64(parts->output->parts, 1);
+    parts->write_lines = write_lines;
+    parts->context = context;
+    parts->sizes = calloc(parts->count, sizeof *parts->sizes);
+    parts->writers = crew_alloc(parts->crew, sizeof *parts->writers);
+    enum upend_status status = parts->sizes && parts->writers ? UPEND_OK : FAIL_MEMORY(err, "the output");
+    if (status == UPEND_OK)
+        status = parallel_for(parts->crew, task_count, run_task, parts, err);
+    if (status == UPEND_OK && parts->staging)
+        status = parallel_for(parts->crew, parts->count, finish_part, parts, err);
+    for (unsigned i = 0; parts->writers && i < parts->crew->threads; i++)
+        free_writer(&parts->writers[i], parts->count);
+    free(parts->writers);
+    free(parts->sizes);
+    return status;
+}

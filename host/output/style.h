@@ -1,0 +1,83 @@
+/* How terms, names and counts are written in each style. */
+#ifndef UPEND_OUTPUT_STYLE_H
+#define UPEND_OUTPUT_STYLE_H
+#include "base/buffer.h"
+#include "upend/text.h"
+
+/* Copied whole, whatever its size. */
+struct glue {
+    uint8_t bytes[15];
+    uint8_t size;
+};
+
+/* A line is: opening TERM after_term, then NAME after_name COUNT for each posting with `between`
+ * in between, then closing. A line of counts has one posting. */
+struct line_shape {
+    struct glue opening, after_term, after_name, between, closing;
+    bool is_json;
+    bool key_holds_name; /* The key is TERM after_term NAME. */
+};
+
+const struct line_shape *line_shape_of(enum upend_style style, enum upend_text_stage stage);
+const char *style_name(enum upend_style style);
+
+static inline struct span glue_span(const struct glue *glue)
+{
+    return (struct span){glue->bytes, glue->size};
+}
+
+static inline uint8_t *glue_put(uint8_t *out, const struct glue *glue)
+{
+    memcpy(out, glue, sizeof *glue);
+    return out + glue->size;
+}
+
+enum { DECIMAL_MAX_BYTES = 20 };
+
+static inline uint8_t *decimal_put(uint8_t *out, uint64_t value)
+{
+    size_t digits = 1;
+    for (uint64_t rest = value; rest >= 10; rest /= 10)
+        digits++;
+    for (size_t i = digits; i--; value /= 10)
+        out[i] = (uint8_t)('0' + value % 10);
+    return out + digits;
+}
+
+/* Appends text for use between JSON quotes. A byte that is not UTF-8 becomes \udcXX, which
+ * Python's "surrogateescape" turns back into that byte. */
+void append_json_text(struct buffer *out, struct span text);
+
+/* Appends a document's name as the shape writes it. */
+void append_name(struct buffer *out, const struct line_shape *shape, struct span name);
+
+static inline void line_open(struct buffer *out, const struct line_shape *shape, struct span term)
+{
+    buffer_append_span(out, glue_span(&shape->opening));
+    (shape->is_json ? append_json_text : buffer_append_span)(out, term);
+    buffer_append_span(out, glue_span(&shape->after_term));
+}
+
+/* `name` is padded, and as append_name wrote it. `before` is no_glue for the first posting. */
+static inline void line_add_posting(struct buffer *out, const struct line_shape *shape,
+                                    const struct glue *before, struct span name, uint64_t count)
+{
+    uint8_t *at = buffer_reserve(out, name.size + 2 * sizeof(struct glue) + DECIMAL_MAX_BYTES);
+    if (!at)
+        return;
+    at = glue_put(at, before);
+    for (size_t done = 0; done < name.size; done += 64)
+        memcpy(at + done, name.data + done, 64);
+    buffer_commit(out, decimal_put(glue_put(at + name.size, &shape->after_name), count));
+}
+
+static inline void line_close(struct buffer *out, const struct line_shape *shape)
+{
+    uint8_t *at = buffer_reserve(out, sizeof shape->closing);
+    if (at)
+        buffer_commit(out, glue_put(at, &shape->closing));
+}
+
+extern const struct glue no_glue;
+
+#endif
