@@ -33,7 +33,29 @@ function(upend_library name)
 endfunction()
 
 upend_library(base Threads::Threads m)
+pkg_check_modules(ICU REQUIRED IMPORTED_TARGET icu-uc)
+pkg_check_modules(ISAL REQUIRED IMPORTED_TARGET libisal)
+pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
+find_package(simdjson REQUIRED)
+
+upend_library(text upend_base PkgConfig::ICU)
+upend_library(input upend_base simdjson::simdjson PkgConfig::ISAL PkgConfig::ZSTD)
+upend_library(index upend_base upend_text)
+upend_library(output upend_index PkgConfig::ISAL PkgConfig::ZSTD)
 add_subdirectory(host/device)
+upend_library(engine upend_input upend_text upend_device upend_index upend_output)
+
+# What uses this sees the public headers alone.
+add_library(upend_api INTERFACE)
+target_include_directories(upend_api INTERFACE include)
+target_link_libraries(upend_api INTERFACE $<LINK_ONLY:upend_engine>)
+
+file(GLOB cli_sources CONFIGURE_DEPENDS host/cli/*.c)
+add_executable(upend ${cli_sources})
+target_compile_definitions(upend PRIVATE UPEND_VERSION="${PROJECT_VERSION}")
+target_link_libraries(upend PRIVATE upend_api)
+
+add_subdirectory(datasets)
 
 pkg_check_modules(CMOCKA IMPORTED_TARGET cmocka)
 if(CMOCKA_FOUND)

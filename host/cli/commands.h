@@ -1,0 +1,21 @@
+/* The commands, each given its parsed options. */
+#ifndef UPEND_CLI_COMMANDS_H
+#define UPEND_CLI_COMMANDS_H
+#include "options.h"
+
+/* jobs.c */
+enum exit_status run_build(struct options *options);
+enum exit_status run_count(struct options *options);
+enum exit_status run_invert(struct options *options);
+enum exit_status run_dump(struct options *options);
+
+/* queries.c */
+enum exit_status run_lookup(struct options *options);
+enum exit_status run_stats(struct options *options);
+enum exit_status run_verify(struct options *options);
+enum exit_status run_analyze(struct options *options);
+
+/* devices.c */
+enum exit_status run_devices(struct options *options);
+
+#endif

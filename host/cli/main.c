@@ -1,0 +1,113 @@
+#include "commands.h"
+#include "console.h"
+#include <string.h>
+
+#define CORPUS_OPTIONS (OPTIONS_OUTPUT | OPTIONS_FILES | OPTIONS_RECORDS | OPTIONS_ANALYZER | OPTIONS_WORK)
+
+static const struct command commands[] = {
+    {"build", "INPUT... -o INDEX", "Index a corpus.", "  upend build corpus.jsonl -o corpus.idx", 1, SIZE_MAX,
+     CORPUS_OPTIONS, run_build},
+    {"count", "INPUT... [-o DIR]", "Write a count for each word and document, as text.",
+     "  upend count input --analyzer whitespace -o counts", 1, SIZE_MAX, CORPUS_OPTIONS | OPTIONS_TEXT,
+     run_count},
+    {"invert", "INPUT... [-o DIR]", "Write a line of postings for each word, as text.",
+     "  upend invert input --analyzer whitespace -o postings", 1, SIZE_MAX,
+     CORPUS_OPTIONS | OPTIONS_TEXT | OPTIONS_INVERT, run_invert},
+    {"dump", "INDEX [-o DIR]", "Write an index as the text of either stage.",
+     "  upend dump corpus.idx --style tsv | head", 1, 1,
+     OPTIONS_OUTPUT | OPTIONS_TEXT | OPTIONS_DUMP | OPTIONS_WORK, run_dump},
+    {"lookup", "INDEX WORD", "List the documents that hold a word, with its counts.",
+     "  upend lookup corpus.idx kernel", 2, 2, 0, run_lookup},
+    {"stats", "INDEX", "Show an index's totals.", "  upend stats corpus.idx --top 10", 1, 1, OPTIONS_STATS,
+     run_stats},
+    {"verify", "INDEX", "Check every byte of an index.", "  upend verify corpus.idx", 1, 1, OPTIONS_THREADS,
+     run_verify},
+    {"analyze", "[TEXT]", "Print the terms of TEXT or of standard input.",
+     "  upend analyze 'Straße, well-known'", 0, SIZE_MAX, OPTIONS_ANALYZER, run_analyze},
+    {"devices", "", "List the OpenCL devices.", "  upend devices --test", 0, 0, OPTIONS_DEVICES, run_devices},
+};
+
+enum { COMMAND_COUNT = sizeof commands / sizeof *commands, MAX_NAME_BYTES = 32 };
+
+static void print_overview(FILE *file)
+{
+    (void)fputs("Example:\n  upend build corpus.jsonl -o corpus.idx\n  upend lookup corpus.idx kernel\n\n"
+                "Usage: upend COMMAND [OPTION...] ARGUMENT...\nTurn a corpus into an inverted index, on a "
+                "GPU or a CPU.\n\n",
+                file);
+    for (size_t i = 0; i < COMMAND_COUNT; i++)
+        (void)fprintf(file, "  %-8s %-19s %s\n", commands[i].name, commands[i].arguments,
+                      commands[i].summary);
+    (void)fputs("\n'upend COMMAND --help' lists a command's options.\n"
+                "Exit status: 0 done; 1 failed; 2 wrong usage; 3 done, but some records were rejected.\n",
+                file);
+}
+
+/* Levenshtein's, where swapping two neighbours counts once. */
+static size_t edit_distance(const char *a, const char *b)
+{
+    const size_t a_size = strnlen(a, MAX_NAME_BYTES), b_size = strnlen(b, MAX_NAME_BYTES);
+    size_t costs[MAX_NAME_BYTES + 1][MAX_NAME_BYTES + 1];
+    for (size_t i = 0; i <= a_size; i++) {
+        for (size_t k = 0; k <= b_size; k++) {
+            size_t best = i && k ? costs[i - 1][k - 1] + (a[i - 1] != b[k - 1]) : i + k;
+            if (i && costs[i - 1][k] < best)
+                best = costs[i - 1][k] + 1;
+            if (k && costs[i][k - 1] < best)
+                best = costs[i][k - 1] + 1;
+            if (i > 1 && k > 1 && a[i - 1] == b[k - 2] && a[i - 2] == b[k - 1] && costs[i - 2][k - 2] < best)
+                best = costs[i - 2][k - 2] + 1;
+            costs[i][k] = best;
+        }
+    }
+    return costs[a_size][b_size];
+}
+
+static const struct command *nearest_command(const char *name)
+{
+    const struct command *nearest = commands;
+    for (size_t i = 1; i < COMMAND_COUNT; i++)
+        if (edit_distance(name, commands[i].name) < edit_distance(name, nearest->name))
+            nearest = &commands[i];
+    return nearest;
+}
+
+static enum exit_status run(int argc, char **argv)
+{
+    if (argc < 2) {
+        print_overview(stderr);
+        return EXIT_USAGE;
+    }
+    if (argc == 3 && strcmp(argv[1], "help") == 0) {
+        argv[1] = argv[2];
+        argv[2] = "--help";
+    }
+    const char *name = argv[1];
+    if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0) {
+        print_overview(stdout);
+        return EXIT_DONE;
+    }
+    if (strcmp(name, "--version") == 0) {
+        puts("upend " UPEND_VERSION);
+        return EXIT_DONE;
+    }
+    const struct command *command = nearest_command(name);
+    if (strcmp(name, command->name) != 0) {
+        if (name[0] == '-')
+            console_error("the command comes first, before '%s'; 'upend --help' lists them", name);
+        else
+            console_error("there is no command '%s'; did you mean '%s'? 'upend --help' lists them", name,
+                          command->name);
+        return EXIT_USAGE;
+    }
+    struct options options;
+    options_parse(command, argc - 1, argv + 1, &options);
+    const enum exit_status status = command->run(&options);
+    options_free(&options);
+    return status;
+}
+
+int main(int argc, char **argv)
+{
+    return (int)console_finish_output(run(argc, argv));
+}

@@ -1,0 +1,242 @@
+#include "monitor.h"
+
+#include "console.h"
+#include <errno.h>
+#include <inttypes.h>
+#include <libgen.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+static atomic_int caught_signal;
+static sigset_t stop_signals;
+
+static void die_of(int signal_number)
+{
+    (void)signal(signal_number, SIG_DFL);
+    pthread_sigmask(SIG_UNBLOCK, &stop_signals, NULL);
+    (void)raise(signal_number);
+}
+
+/* The first signal asks the job to clean up. The second does not wait for that. */
+static void *await_signals(void *unused)
+{
+    for (int number; sigwait(&stop_signals, &number) == 0;)
+        if (atomic_exchange(&caught_signal, number))
+            die_of(number);
+    return unused;
+}
+
+/* Blocked signals and a waiting thread, not handlers: PoCL puts its own in their place while it starts. */
+static void watch_signals(void)
+{
+    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
+    sigemptyset(&stop_signals);
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
+        struct sigaction action;
+        if (sigaction(numbers[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN) /* As under nohup. */
+            sigaddset(&stop_signals, numbers[i]);
+    }
+    pthread_t thread;
+    pthread_sigmask(SIG_BLOCK, &stop_signals, NULL);
+    if (pthread_create(&thread, NULL, await_signals, NULL) == 0)
+        pthread_detach(thread);
+    else
+        pthread_sigmask(SIG_UNBLOCK, &stop_signals, NULL);
+    (void)signal(SIGPIPE, SIG_IGN);
+    (void)signal(SIGXFSZ, SIG_IGN);
+}
+
+static bool is_cancelled(void *context)
+{
+    (void)context;
+    return atomic_load(&caught_signal) != 0;
+}
+
+static double now_seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+static void erase_progress(struct monitor *monitor)
+{
+    if (monitor->line_is_drawn)
+        (void)fputs("\r\033[K", stderr);
+    monitor->line_is_drawn = false;
+}
+
+static void show_progress(void *context, const char *stage, uint64_t done_bytes, uint64_t total_bytes)
+{
+    enum { BAR_WIDTH = 24 };
+    struct monitor *monitor = context;
+    const double now = now_seconds(), rate = (double)done_bytes / (now - monitor->start_seconds);
+    if (!done_bytes &&
+        !monitor->options->output.folder) /* The result may be about to appear on this terminal. */
+        erase_progress(monitor);
+    if (done_bytes ? now - monitor->shown_seconds < 0.1 : !monitor->line_is_drawn)
+        return;
+    monitor->shown_seconds = now;
+    monitor->line_is_drawn = true;
+    if (!done_bytes) {
+        (void)fprintf(stderr, "\r%s...\033[K", stage);
+    } else if (done_bytes > total_bytes) {
+        (void)fprintf(stderr, "\r%s  %.0f MB  %.0f MB/s\033[K", stage, (double)done_bytes / 1e6, rate / 1e6);
+    } else {
+        const double share = (double)done_bytes / (double)total_bytes;
+        const uint64_t left = (uint64_t)((double)(total_bytes - done_bytes) / rate + 0.5);
+        (void)fprintf(stderr, "\r%s [%-*.*s] %3.0f%%  %.0f MB/s  %" PRIu64 ":%02" PRIu64 " left\033[K", stage,
+                      BAR_WIDTH, (int)(share * BAR_WIDTH), "########################", 100 * share,
+                      rate / 1e6, left / 60, left % 60);
+    }
+}
+
+static const char *rejects_folder(const struct options *options)
+{
+    return options->output.folder ? options->output.folder : options->counts;
+}
+
+static void note_reject(void *context, const char *message)
+{
+    struct monitor *monitor = context;
+    if (!rejects_folder(monitor->options)) {
+        erase_progress(monitor);
+        console_note("%s", message);
+    } else if (monitor->reject_count < SHOWN_REJECTS) {
+        monitor->first_rejects[monitor->reject_count] = strdup(message);
+        monitor->reject_count += monitor->first_rejects[monitor->reject_count] != NULL;
+    }
+}
+
+/* The report is written last, so that it is not read as input; but a path that cannot work should not cost a
+ * job. */
+static bool report_is_writable(const struct options *options)
+{
+    char *copy = strdup(options->report);
+    if (!copy)
+        return false;
+    const char *folder = dirname(copy);
+    const bool is_writable =
+        access(options->report, W_OK) == 0 || (errno == ENOENT && access(folder, W_OK) == 0) ||
+        (options->output.folder && strncmp(options->output.folder, folder, strlen(folder)) == 0);
+    free(copy);
+    return is_writable;
+}
+
+bool monitor_begin(struct monitor *monitor, struct options *options)
+{
+    *monitor = (struct monitor){.options = options};
+    if (options->report && !report_is_writable(options)) {
+        console_error("cannot write the report %s: %s", options->report, strerror(errno));
+        return false;
+    }
+    monitor->start_seconds = monitor->shown_seconds = now_seconds();
+    options->work.context = monitor;
+    options->work.cancelled = is_cancelled;
+    options->work.rejected = note_reject;
+    if (!options->quiet && isatty(STDERR_FILENO))
+        options->work.progress = show_progress;
+    watch_signals();
+    return true;
+}
+
+static bool write_report(const char *path, const struct upend_report *report)
+{
+    FILE *file = fopen(path, "we");
+    if (!file)
+        return false;
+    (void)fputs("{\n  \"device\": ", file);
+    print_json_string(file, report->device, strlen(report->device));
+    const struct {
+        const char *name;
+        uint64_t value;
+    } counts[] = {{"threads", report->threads},
+                  {"input_bytes", report->input_bytes},
+                  {"documents", report->documents},
+                  {"tokens", report->tokens},
+                  {"terms", report->terms},
+                  {"postings", report->postings},
+                  {"rejected", report->rejected},
+                  {"skipped", report->skipped},
+                  {"long_tokens", report->long_tokens},
+                  {"runs", report->runs},
+                  {"peak_memory_bytes", report->peak_memory_bytes}};
+    for (size_t i = 0; i < sizeof counts / sizeof *counts; i++)
+        (void)fprintf(file, ",\n  \"%s\": %" PRIu64, counts[i].name, counts[i].value);
+    (void)fprintf(
+        file,
+        ",\n  \"seconds\": %.6f,\n  \"cpu_seconds\": %.6f,\n  \"serial_seconds\": %.6f,\n  \"stages\": {",
+        report->seconds, report->cpu_seconds, report->serial_seconds);
+    for (size_t i = 0; i < report->stage_count; i++)
+        (void)fprintf(file, "%s\n    \"%s\": %.6f", i ? "," : "", report->stages[i].name,
+                      report->stages[i].seconds);
+    (void)fputs("\n  }\n}\n", file);
+    const bool failed = ferror(file);
+    return fclose(file) == 0 && !failed;
+}
+
+static void show_summary(const struct monitor *monitor, const char *result)
+{
+    const struct upend_report *report = &monitor->report;
+    const char *folder = monitor->options->output.folder;
+    const double megabytes = (double)report->input_bytes / 1e6;
+    console_note("%s%s%s", folder ? folder : "", folder ? ": " : "", result);
+    if (*report->formats)
+        console_note("  read:    %s bytes (%s)", grouped(report->input_bytes).text, report->formats);
+    console_note("  time:    %.2f s, %.0f MB/s on %u thread%s%s", report->seconds,
+                 megabytes / report->seconds, report->threads, plural(report->threads),
+                 report->runs > 1 ? ", with spills to disk" : "");
+    if (*report->device)
+        console_note("  device:  %s%s%s", report->device, *report->device_note ? "; " : "",
+                     report->device_note);
+    if (*report->skip_note)
+        console_note("  skipped: %s", report->skip_note);
+    if (report->long_tokens)
+        console_note("  left out: %s token%s longer than 65,535 bytes", grouped(report->long_tokens).text,
+                     plural(report->long_tokens));
+}
+
+static void show_rejects(const struct monitor *monitor)
+{
+    const uint64_t count = monitor->report.rejected;
+    const char *folder = rejects_folder(monitor->options);
+    char lineskip[64] = "";
+    if (monitor->report.lines_skipped)
+        (void)snprintf(lineskip, sizeof lineskip, " (LINESKIP=%" PRIu64 ")", monitor->report.lines_skipped);
+    console_error("%s record%s rejected%s%s%s%s", grouped(count).text, plural(count), lineskip,
+                  folder ? "; " : "", folder ? folder : "", folder ? "/_REJECTS lists all" : "");
+    for (size_t i = 0; i < monitor->reject_count && !monitor->options->quiet; i++)
+        console_note("  %s", monitor->first_rejects[i]);
+}
+
+static enum exit_status conclude(const struct monitor *monitor, const char *result)
+{
+    const struct options *options = monitor->options;
+    if (!options->quiet)
+        show_summary(monitor, result);
+    if (monitor->report.rejected)
+        show_rejects(monitor);
+    if (options->report && !write_report(options->report, &monitor->report)) {
+        console_error("the job is done, but its report %s cannot be written: %s", options->report,
+                      strerror(errno));
+        return EXIT_FAILED;
+    }
+    return monitor->report.rejected && !options->allow_rejects ? EXIT_REJECTS : EXIT_DONE;
+}
+
+enum exit_status monitor_end(struct monitor *monitor, enum upend_status status, const char *result)
+{
+    erase_progress(monitor);
+    const enum exit_status exit_status =
+        status == UPEND_OK ? conclude(monitor, result) : console_outcome(status, &monitor->err);
+    for (size_t i = 0; i < monitor->reject_count; i++)
+        free(monitor->first_rejects[i]);
+    if (status == UPEND_ERR_CANCELLED) /* So that a calling script sees why, and stops too. */
+        die_of(atomic_load(&caught_signal));
+    return exit_status;
+}

@@ -1,0 +1,267 @@
+#include "options.h"
+
+#include "console.h"
+#include <argp.h>
+#include <ctype.h>
+#include <limits.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum key {
+    KEY_HELP = 'h',
+    KEY_OUTPUT = 'o',
+    KEY_QUIET = 'q',
+    KEY_OVERWRITE = 256,
+    KEY_INCLUDE,
+    KEY_EXCLUDE,
+    KEY_HIDDEN,
+    KEY_FOLLOW,
+    KEY_ROOT,
+    KEY_ENCODING,
+    KEY_STRICT,
+    KEY_ALLOW_REJECTS,
+    KEY_FORMAT,
+    KEY_ID_FIELD,
+    KEY_TEXT_FIELD,
+    KEY_INVALID_BYTES,
+    KEY_ANALYZER,
+    KEY_STYLE,
+    KEY_ORDER,
+    KEY_PARTS,
+    KEY_COMPRESS,
+    KEY_STAGE,
+    KEY_COUNTS,
+    KEY_DEVICE,
+    KEY_THREADS,
+    KEY_MEMORY,
+    KEY_TMP,
+    KEY_REPORT,
+    KEY_JSON,
+    KEY_TOP,
+    KEY_TEST,
+};
+
+/* Under a heading, --help lists options in the order of their names. */
+static const struct known_option {
+    unsigned group; /* 0 for every command. */
+    int key;
+    const char *name, *value, *help;
+} known_options[] = {
+    {OPTIONS_GROUP, 0, NULL, NULL, "The job:"},
+    {OPTIONS_OUTPUT, 0, NULL, NULL, "Output:"},
+    {OPTIONS_OUTPUT, KEY_OUTPUT, "output", "DIR", "The output folder, new or empty"},
+    {OPTIONS_OUTPUT, KEY_OVERWRITE, "overwrite", NULL,
+     "Replace an earlier result once the new one is complete"},
+    {OPTIONS_TEXT, KEY_STYLE, "style", "STYLE", "arrow (default), comma, tsv or jsonl"},
+    {OPTIONS_TEXT, KEY_ORDER, "order", "ORDER",
+     "Within a key: doc (input order; default), name, reverse or count"},
+    {OPTIONS_TEXT, KEY_PARTS, "parts", "N", "Write N part files, partitioned as Hadoop does"},
+    {OPTIONS_TEXT, KEY_COMPRESS, "compress", "KIND", "Compress the parts: gz or zst"},
+    {OPTIONS_DUMP, KEY_STAGE, "stage", "STAGE", "counts or postings (default)"},
+    {OPTIONS_INVERT, KEY_COUNTS, "counts", "DIR", "Keep stage one too, in this folder"},
+    {OPTIONS_FILES, 0, NULL, NULL,
+     "Input (files, folders, quoted globs, - for standard input, @FILE for a list of paths):"},
+    {OPTIONS_FILES, KEY_INCLUDE, "include", "GLOB", "In folders, take only files that match (repeatable)"},
+    {OPTIONS_FILES, KEY_EXCLUDE, "exclude", "GLOB", "In folders, leave out what matches (repeatable)"},
+    {OPTIONS_FILES, KEY_HIDDEN, "hidden", NULL, "Take dot files too"},
+    {OPTIONS_FILES, KEY_FOLLOW, "follow", NULL, "Follow symbolic links"},
+    {OPTIONS_FILES, KEY_ROOT, "root", "DIR", "Name files relative to DIR"},
+    {OPTIONS_FILES, KEY_ENCODING, "encoding", "NAME", "Of files without a byte-order mark (default UTF-8)"},
+    {OPTIONS_FILES, KEY_STRICT, "strict", NULL, "Fail at the first rejected record"},
+    {OPTIONS_FILES, KEY_ALLOW_REJECTS, "allow-rejects", NULL,
+     "Exit with 0, not 3, when records were rejected"},
+    {OPTIONS_FILES, KEY_INVALID_BYTES, "invalid-bytes", "HOW",
+     "reject the record (default), or separate words there"},
+    {OPTIONS_RECORDS, KEY_FORMAT, "format", "FORMAT", "auto (default), text, lines, jsonl or tsv"},
+    {OPTIONS_RECORDS, KEY_ID_FIELD, "id-field", "FIELD", "The field or column number of the id"},
+    {OPTIONS_RECORDS, KEY_TEXT_FIELD, "text-field", "FIELD",
+     "A field or column number with text (repeatable)"},
+    {OPTIONS_ANALYZER, KEY_ANALYZER, "analyzer", "NAME", "standard (default) or whitespace"},
+    {OPTIONS_WORK, 0, NULL, NULL, "Work:"},
+    {OPTIONS_WORK, KEY_DEVICE, "device", "DEVICE",
+     "auto (default), gpu, cpu, or a number from 'upend devices'"},
+    {OPTIONS_WORK | OPTIONS_THREADS, KEY_THREADS, "threads", "N",
+     "Default: the cores that this process may use"},
+    {OPTIONS_WORK, KEY_MEMORY, "memory", "SIZE",
+     "Such as 512M or 4G. Default: half of what this process may use"},
+    {OPTIONS_WORK, KEY_TMP, "tmp", "DIR", "For temporary files. Default: the output folder, or TMPDIR"},
+    {OPTIONS_WORK, KEY_REPORT, "report", "FILE", "Write totals and timings as JSON"},
+    {0, 0, NULL, NULL, "Other:"},
+    {OPTIONS_STATS, KEY_JSON, "json", NULL, "Print one JSON object"},
+    {OPTIONS_STATS, KEY_TOP, "top", "N", "Add the N commonest terms"},
+    {OPTIONS_DEVICES, KEY_TEST, "test", NULL, "Check the kernels on each device, and time them"},
+    {0, KEY_QUIET, "quiet", NULL, "Show no progress and no summary"},
+    {0, KEY_HELP, "help", NULL, "Show this help"},
+};
+
+enum { KNOWN_OPTIONS = sizeof known_options / sizeof *known_options };
+enum list { LIST_ARGUMENTS, LIST_INCLUDE, LIST_EXCLUDE, LIST_TEXT_FIELDS, LIST_COUNT };
+
+struct parsing {
+    const struct command *command;
+    struct options *options;
+};
+
+static const char *name_of(int key)
+{
+    const struct known_option *option = known_options;
+    while (option->key != key)
+        option++;
+    return option->name;
+}
+
+/* The position of `value` among `choices`, which are written "one, two or three". */
+static int parse_choice(const struct argp_state *state, int key, const char *value, const char *choices)
+{
+    int position = 0;
+    for (const char *at = choices; *at; position++) {
+        const size_t size = strcspn(at, ", ");
+        if (strlen(value) == size && strncasecmp(at, value, size) == 0)
+            return position;
+        at += size + (strncmp(at + size, " or ", 4) == 0 ? 4 : strspn(at + size, ", "));
+    }
+    argp_error(state, "--%s takes %s, not '%s'", name_of(key), choices, value);
+    return 0;
+}
+
+static unsigned parse_number(const struct argp_state *state, int key, const char *value, unsigned least)
+{
+    char *end;
+    const unsigned long long number = strtoull(value, &end, 10);
+    if (!isdigit((unsigned char)*value) || *end || number < least || number > INT_MAX)
+        argp_error(state, "--%s takes a whole number from %u on, not '%s'", name_of(key), least, value);
+    return (unsigned)number;
+}
+
+static uint64_t parse_size(const struct argp_state *state, const char *value)
+{
+    static const char units[] = "KMGT";
+    char *end;
+    double bytes = strtod(value, &end);
+    const char *unit = *end ? strchr(units, toupper((unsigned char)*end)) : NULL;
+    if (unit) {
+        bytes = ldexp(bytes, 10 * (int)(unit - units + 1));
+        end += 1 + (tolower((unsigned char)end[1]) == 'i');
+    }
+    end += toupper((unsigned char)*end) == 'B';
+    if (!isdigit((unsigned char)*value) || *end || !(bytes >= 1 && bytes < 0x1p60))
+        argp_error(state, "--memory takes a size such as 512M or 4G, not '%s'", value);
+    return (uint64_t)bytes;
+}
+
+static int parse_device(const struct argp_state *state, const char *value)
+{
+    static const int kinds[] = {UPEND_DEVICE_AUTO, UPEND_DEVICE_GPU, UPEND_DEVICE_CPU};
+    if (isdigit((unsigned char)*value))
+        return (int)parse_number(state, KEY_DEVICE, value, 0);
+    return kinds[parse_choice(state, KEY_DEVICE, value, "auto, gpu or cpu")];
+}
+
+static void add_to_list(struct options *options, enum list list, struct upend_strings *strings,
+                        const char *value)
+{
+    const char **items = options->strings + list * options->list_room;
+    items[strings->count++] = value;
+    strings->items = items;
+}
+
+static void check_whole(const struct argp_state *state, const struct command *command,
+                        struct options *options)
+{
+    if (options->arguments.count < command->min_arguments)
+        argp_error(state, "an argument is missing; the form is 'upend %s %s'", command->name,
+                   command->arguments);
+    if (options->arguments.count > command->max_arguments)
+        argp_error(state, "'%s' is one argument too many; the form is 'upend %s %s'",
+                   options->arguments.items[command->max_arguments], command->name, command->arguments);
+    if (options->input.strict && options->allow_rejects)
+        argp_error(state, "--strict and --allow-rejects exclude each other");
+    options->input.paths = options->arguments;
+}
+
+static void show_help(const struct argp_state *state, const struct command *command)
+{
+    printf("Example:\n%s\n\n", command->example);
+    argp_state_help(state, stdout, ARGP_HELP_SHORT_USAGE | ARGP_HELP_DOC | ARGP_HELP_LONG);
+    exit((int)console_finish_output(EXIT_DONE));
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): argp fixes this signature.
+static error_t parse_option(int key, char *value, struct argp_state *state)
+{
+    const struct parsing *parsing = state->input;
+    struct options *options = parsing->options;
+    struct upend_input *input = &options->input;
+    struct upend_text_output *output = &options->output;
+    // clang-format off
+    switch (key) {
+    case ARGP_KEY_ARG:      add_to_list(options, LIST_ARGUMENTS, &options->arguments, value); break;
+    case ARGP_KEY_END:      check_whole(state, parsing->command, options); break;
+    case KEY_HELP:          show_help(state, parsing->command); break;
+    case KEY_QUIET:         options->quiet = true; break;
+    case KEY_OUTPUT:        output->folder = value; break;
+    case KEY_OVERWRITE:     output->overwrite = true; break;
+    case KEY_STYLE:         output->style = parse_choice(state, key, value, "arrow, comma, tsv or jsonl"); break;
+    case KEY_ORDER:         output->order = parse_choice(state, key, value, "doc, name, reverse or count"); break;
+    case KEY_PARTS:         output->parts = parse_number(state, key, value, 1); break;
+    case KEY_COMPRESS:      output->compression = parse_choice(state, key, value, "none, gz or zst"); break;
+    case KEY_STAGE:         options->stage = parse_choice(state, key, value, "postings or counts"); break;
+    case KEY_COUNTS:        options->counts = value; break;
+    case KEY_INCLUDE:       add_to_list(options, LIST_INCLUDE, &input->include, value); break;
+    case KEY_EXCLUDE:       add_to_list(options, LIST_EXCLUDE, &input->exclude, value); break;
+    case KEY_HIDDEN:        input->hidden = true; break;
+    case KEY_FOLLOW:        input->follow = true; break;
+    case KEY_ROOT:          input->root = value; break;
+    case KEY_ENCODING:      input->encoding = value; break;
+    case KEY_STRICT:        input->strict = true; break;
+    case KEY_ALLOW_REJECTS: options->allow_rejects = true; break;
+    case KEY_INVALID_BYTES: input->separate_invalid_bytes = parse_choice(state, key, value, "reject or separate"); break;
+    case KEY_FORMAT:        input->format = value; break;
+    case KEY_ID_FIELD:      input->id_field = value; break;
+    case KEY_TEXT_FIELD:    add_to_list(options, LIST_TEXT_FIELDS, &input->text_fields, value); break;
+    case KEY_ANALYZER:      options->analyzer = value; break;
+    case KEY_DEVICE:        options->work.device = parse_device(state, value); break;
+    case KEY_THREADS:       options->work.threads = parse_number(state, key, value, 1); break;
+    case KEY_MEMORY:        options->work.memory_bytes = parse_size(state, value); break;
+    case KEY_TMP:           options->work.tmp = value; break;
+    case KEY_REPORT:        options->report = value; break;
+    case KEY_JSON:          options->json = true; break;
+    case KEY_TOP:           options->top = parse_number(state, key, value, 0); break;
+    case KEY_TEST:          options->test = true; break;
+    default:                return ARGP_ERR_UNKNOWN;
+    }
+    // clang-format on
+    return 0;
+}
+
+void options_parse(const struct command *command, int argc, char **argv, struct options *options)
+{
+    *options = (struct options){.work = UPEND_WORK_DEFAULTS, .list_room = (size_t)argc};
+    options->strings = calloc(LIST_COUNT * options->list_room, sizeof *options->strings);
+    if (!options->strings) {
+        console_error("out of memory");
+        exit(EXIT_FAILED);
+    }
+    /* argp's own hint after an error names --usage, so that stays, unlisted. */
+    struct argp_option taken[KNOWN_OPTIONS + 2] = {0}, *end = taken;
+    for (const struct known_option *known = known_options; known < known_options + KNOWN_OPTIONS; known++)
+        if (!known->group || known->group & command->groups)
+            *end++ = (struct argp_option){
+                .name = known->name, .key = known->key, .arg = known->value, .doc = known->help};
+    *end++ = (struct argp_option){.name = "usage", .key = KEY_HELP, .flags = OPTION_HIDDEN};
+
+    static char program[32];
+    (void)snprintf(program, sizeof program, "upend %s", command->name);
+    argv[0] = program;
+    argp_err_exit_status = EXIT_USAGE;
+    const struct argp parser = {
+        .options = taken, .parser = parse_option, .args_doc = command->arguments, .doc = command->summary};
+    if (argp_parse(&parser, argc, argv, ARGP_NO_HELP, NULL, &(struct parsing){command, options}) != 0)
+        exit(EXIT_USAGE);
+}
+
+void options_free(struct options *options)
+{
+    free(options->strings);
+}

@@ -1,0 +1,51 @@
+/* The command line, parsed. */
+#ifndef UPEND_CLI_OPTIONS_H
+#define UPEND_CLI_OPTIONS_H
+#include "upend/text.h"
+
+enum exit_status { EXIT_DONE, EXIT_FAILED, EXIT_USAGE, EXIT_REJECTS };
+
+/* Each option belongs to a group, and each command takes some groups. */
+enum option_group {
+    OPTIONS_OUTPUT = 1 << 0,
+    OPTIONS_FILES = 1 << 1,
+    OPTIONS_RECORDS = 1 << 2,
+    OPTIONS_ANALYZER = 1 << 3,
+    OPTIONS_TEXT = 1 << 4,
+    OPTIONS_WORK = 1 << 5,
+    OPTIONS_DUMP = 1 << 6,
+    OPTIONS_INVERT = 1 << 7,
+    OPTIONS_GROUP = 1 << 8,
+    OPTIONS_STATS = 1 << 9,
+    OPTIONS_DEVICES = 1 << 10,
+    OPTIONS_THREADS = 1 << 11,
+};
+
+struct options {
+    struct upend_strings arguments;
+    struct upend_input input; /* Its paths are the arguments. */
+    struct upend_work work;
+    struct upend_text_output output;
+    const char *analyzer, *report, *counts;
+    enum upend_text_stage stage;
+    size_t top;
+    bool quiet, allow_rejects, json, test;
+    const char **strings; /* Room for all lists. */
+    size_t list_room;
+};
+
+struct command {
+    const char *name;
+    const char *arguments; /* As the usage line shows them. */
+    const char *summary;
+    const char *example;
+    size_t min_arguments, max_arguments;
+    unsigned groups;
+    enum exit_status (*run)(struct options *options);
+};
+
+/* argv[0] is the command's name. Exits after --help and on wrong usage. */
+void options_parse(const struct command *command, int argc, char **argv, struct options *options);
+void options_free(struct options *options);
+
+#endif

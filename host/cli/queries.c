@@ -1,0 +1,153 @@
+/* The commands that answer a question about an index or a text. */
+#include "commands.h"
+#include "console.h"
+#include "upend/analyzer.h"
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef enum upend_status query_fn(const struct upend_index *index, const struct options *options,
+                                   struct upend_error *err);
+
+static enum exit_status run_query(const struct options *options, query_fn *query)
+{
+    struct upend_error err;
+    struct upend_index *index;
+    enum upend_status status = upend_index_open(options->arguments.items[0], &index, &err);
+    if (status == UPEND_OK)
+        status = query(index, options, &err);
+    upend_index_close(index);
+    return console_outcome(status, &err);
+}
+
+static void print_posting(void *context, const char *document, size_t document_bytes, uint64_t count)
+{
+    (void)context;
+    for (size_t i = 0; i < document_bytes; i++) {
+        const char byte = document[i];
+        if (byte == '\t' || byte == '\n' || byte == '\r')
+            printf("\\%c", byte == '\t' ? 't' : byte == '\n' ? 'n' : 'r');
+        else
+            putchar_unlocked(byte);
+    }
+    printf("\t%" PRIu64 "\n", count);
+}
+
+static enum upend_status lookup(const struct upend_index *index, const struct options *options,
+                                struct upend_error *err)
+{
+    return upend_index_lookup(index, options->arguments.items[1], print_posting, NULL, err);
+}
+
+enum exit_status run_lookup(struct options *options)
+{
+    return run_query(options, lookup);
+}
+
+struct top_listing {
+    bool is_json;
+    size_t count;
+};
+
+static void print_common_term(void *context, const char *term, size_t term_bytes, uint64_t tokens,
+                              uint64_t documents)
+{
+    struct top_listing *listing = context;
+    if (listing->is_json) {
+        printf("%s{\"term\":", listing->count++ ? "," : "");
+        print_json_string(stdout, term, term_bytes);
+        printf(",\"tokens\":%" PRIu64 ",\"documents\":%" PRIu64 "}", tokens, documents);
+    } else {
+        (void)fwrite(term, 1, term_bytes, stdout);
+        printf("\t%" PRIu64 "\t%" PRIu64 "\n", tokens, documents);
+    }
+}
+
+static enum upend_status stats(const struct upend_index *index, const struct options *options,
+                               struct upend_error *err)
+{
+    const struct upend_index_stats stats = upend_index_stats(index);
+    const char *const names[] = {"documents", "terms", "postings", "tokens", "bytes", "segments"};
+    const uint64_t values[] = {stats.documents, stats.terms, stats.postings,
+                               stats.tokens,    stats.bytes, stats.segments};
+    printf("%s", options->json ? "{" : "");
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        printf(options->json ? "\"%s\":%" PRIu64 "," : "%s\t%" PRIu64 "\n", names[i], values[i]);
+    printf(options->json ? "\"analyzer\":\"%s\"" : "analyzer\t%s\n", stats.analyzer);
+    if (options->top) {
+        printf("%s", options->json ? ",\"top\":[" : "\nterm\ttokens\tdocuments\n");
+        const enum upend_status status = upend_index_top(index, options->top, print_common_term,
+                                                         &(struct top_listing){options->json, 0}, err);
+        if (status != UPEND_OK)
+            return status;
+        printf("%s", options->json ? "]" : "");
+    }
+    printf("%s", options->json ? "}\n" : "");
+    return UPEND_OK;
+}
+
+enum exit_status run_stats(struct options *options)
+{
+    return run_query(options, stats);
+}
+
+static enum upend_status verify(const struct upend_index *index, const struct options *options,
+                                struct upend_error *err)
+{
+    const enum upend_status status = upend_index_verify(index, &options->work, err);
+    const struct upend_index_stats stats = upend_index_stats(index);
+    if (status == UPEND_OK && !options->quiet)
+        printf("%s: ok, %s bytes checked\n", options->arguments.items[0], grouped(stats.bytes).text);
+    return status;
+}
+
+enum exit_status run_verify(struct options *options)
+{
+    return run_query(options, verify);
+}
+
+static void print_term(void *context, const char *term, size_t term_bytes)
+{
+    (void)context;
+    (void)fwrite_unlocked(term, 1, term_bytes, stdout);
+    putchar_unlocked('\n');
+}
+
+/* No token crosses a line break, so lines can go one by one. */
+static enum exit_status analyze_standard_input(const char *analyzer)
+{
+    struct upend_error err;
+    enum exit_status status = EXIT_DONE;
+    char *line = NULL;
+    size_t capacity = 0;
+    ssize_t size;
+    for (uint64_t number = 1; status == EXIT_DONE && (size = getline(&line, &capacity, stdin)) > 0;
+         number++) {
+        const size_t mark_bytes = number == 1 && strncmp(line, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+        if (upend_analyze(analyzer, line + mark_bytes, (size_t)size - mark_bytes, print_term, NULL, &err) !=
+            UPEND_OK) {
+            console_error("stdin:%" PRIu64 ": %s", number, err.message);
+            status = EXIT_FAILED;
+        }
+    }
+    if (ferror(stdin)) {
+        console_error("cannot read standard input: %s", strerror(errno));
+        status = EXIT_FAILED;
+    }
+    free(line);
+    return status;
+}
+
+enum exit_status run_analyze(struct options *options)
+{
+    struct upend_error err;
+    const struct upend_strings texts = options->arguments;
+    enum upend_status status = upend_analyze(options->analyzer, "", 0, print_term, NULL, &err);
+    if (status == UPEND_OK && !texts.count)
+        return analyze_standard_input(options->analyzer);
+    for (size_t i = 0; i < texts.count && status == UPEND_OK; i++)
+        status =
+            upend_analyze(options->analyzer, texts.items[i], strlen(texts.items[i]), print_term, NULL, &err);
+    return console_outcome(status, &err);
+}

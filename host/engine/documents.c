@@ -1,0 +1,255 @@
+#include "engine/documents.h"
+
+#include "index/postings.h"
+#include "output/style.h"
+#include <stdlib.h>
+
+struct adding {
+    struct documents *documents;
+    const struct listing *listing;
+    const struct run *run;
+};
+
+/* Replaces the portion's ids by names for all rows. */
+static void name_rows(const struct listing *listing, struct portion *portion, struct buffer *names)
+{
+    struct document_row *rows = BUFFER_ITEMS(&portion->rows, struct document_row);
+    uint64_t id_start = 0;
+    for (size_t i = portion->continues_document; i < BUFFER_COUNT(&portion->rows, struct document_row); i++) {
+        struct document_row *row = &rows[i];
+        row->line += row->line ? portion->lines_before : 0;
+        if (row->name_end > id_start) {
+            buffer_append(names, portion->ids.data + id_start, row->name_end - id_start);
+        } else {
+            buffer_append_span(names, span_of(listing_file(listing, row->file)->name));
+            uint8_t *end = row->line ? buffer_reserve(names, 1 + DECIMAL_MAX_BYTES) : NULL;
+            if (end) {
+                *end = ':';
+                buffer_commit(names, decimal_put(end + 1, row->line));
+            }
+        }
+        id_start = row->name_end;
+        row->name_end = names->size;
+    }
+}
+
+static enum upend_status write_rows(struct task *task, struct portion *portion, const struct buffer *names)
+{
+    struct documents *documents = ((const struct adding *)task->context)->documents;
+    const size_t skipped = portion->continues_document;
+    const size_t count = BUFFER_COUNT(&portion->rows, struct document_row) - skipped;
+    TRY(buffer_check(names, "the document names", task->err));
+    TRY(task_await_turn(task));
+    const uint64_t first = documents->count, name_offset = documents->name_bytes;
+    documents->count += count;
+    documents->name_bytes += names->size;
+    task_end_turn(task);
+
+    portion->first_document = first - skipped;
+    if (!count)
+        return UPEND_OK;
+    struct document_row *rows = BUFFER_ITEMS(&portion->rows, struct document_row) + skipped;
+    for (size_t i = 0; i < count; i++)
+        rows[i].name_end += name_offset;
+    TRY(file_write_at(&documents->name_file, name_offset, buffer_span(names), task->err));
+    return file_write_at(&documents->row_file, first * sizeof *rows,
+                         (struct span){(const uint8_t *)rows, count * sizeof *rows}, task->err);
+}
+
+static enum upend_status add_portion(struct task *task)
+{
+    const struct adding *adding = task->context;
+    struct portion *portion = adding->run->portions[task->item];
+    struct buffer names = {0};
+    name_rows(adding->listing, portion, &names);
+    const enum upend_status status = write_rows(task, portion, &names);
+    buffer_free(&names);
+    return status;
+}
+
+static enum upend_status lengthen(const struct documents *documents, const struct portion *portion,
+                                  struct upend_error *err)
+{
+    const uint64_t offset =
+        portion->first_document * sizeof(struct document_row) + offsetof(struct document_row, length);
+    uint64_t length;
+    TRY(file_read_at(&documents->row_file, offset, &length, sizeof length, err));
+    length += BUFFER_ITEMS(&portion->rows, struct document_row)->length;
+    return file_write_at(&documents->row_file, offset, (struct span){(const uint8_t *)&length, sizeof length},
+                         err);
+}
+
+enum upend_status documents_add(struct documents *documents, struct job *job, const struct listing *listing,
+                                const struct run *run, struct upend_error *err)
+{
+    if (!documents->row_file.is_open) {
+        TRY(file_create_scratch(&documents->row_file, job_scratch_folder(job), err));
+        TRY(file_create_scratch(&documents->name_file, job_scratch_folder(job), err));
+    }
+    TRY(parallel_for(&job->crew, run->portion_count, add_portion, &(struct adding){documents, listing, run},
+                     err));
+    if (documents->count > NO_DOCUMENT)
+        return FAIL(err, UPEND_ERR_INPUT,
+                    "the input has more than 4,294,967,295 documents, the limit of an index; divide it");
+    for (size_t i = 0; i < run->portion_count; i++)
+        if (run->portions[i]->continues_document)
+            TRY(lengthen(documents, run->portions[i], err));
+    return UPEND_OK;
+}
+
+static size_t word_count(const struct documents *documents)
+{
+    return documents->count / 64 + 1;
+}
+
+enum upend_status documents_seal(struct documents *documents, struct upend_error *err)
+{
+    TRY(file_map(&documents->row_file, &documents->row_mapping, err));
+    TRY(file_map(&documents->name_file, &documents->name_mapping, err));
+    documents->dropped = calloc(word_count(documents), sizeof *documents->dropped);
+    documents->dropped_before = calloc(word_count(documents), sizeof *documents->dropped_before);
+    return documents->dropped && documents->dropped_before ? UPEND_OK : FAIL_MEMORY(err, "the documents");
+}
+
+void documents_release(const struct documents *documents, uint64_t first, uint64_t end)
+{
+    if (first == end || documents->row_mapping.size + documents->name_mapping.size < 16 * MIB)
+        return;
+    const uint8_t *names = documents_name(documents, first).data;
+    mapping_release((struct span){names, documents_row(documents, end - 1)->name_end -
+                                             (size_t)(names - documents->name_mapping.data)});
+    mapping_release((struct span){(const uint8_t *)documents_row(documents, first),
+                                  (end - first) * sizeof(struct document_row)});
+}
+
+void documents_renumber(struct documents *documents)
+{
+    for (size_t word = 0; word < word_count(documents); word++) {
+        documents->dropped_before[word] = (uint32_t)documents->dropped_count;
+        documents->dropped_count += (uint64_t)__builtin_popcountll(documents->dropped[word]);
+    }
+}
+
+uint32_t documents_final_number(const struct documents *documents, uint32_t number)
+{
+    if (!documents->dropped_count)
+        return number;
+    const uint64_t up_to_here = documents->dropped[number / 64] << (63 - number % 64);
+    if (up_to_here >> 63)
+        return NO_DOCUMENT;
+    return number - documents->dropped_before[number / 64] - (uint32_t)__builtin_popcountll(up_to_here);
+}
+
+static enum upend_status label_portion(struct task *task)
+{
+    const struct adding *adding = task->context;
+    const struct portion *portion = adding->run->portions[task->item];
+    for (const struct pile *pile = portion->first_pile; pile; pile = pile->next)
+        for (size_t i = 0; i < pile->label_count; i++)
+            pile->labels[i] = documents_final_number(adding->documents,
+                                                     (uint32_t)portion->first_document + pile->labels[i]);
+    return UPEND_OK;
+}
+
+enum upend_status documents_label(const struct documents *documents, struct crew *crew, const struct run *run,
+                                  struct upend_error *err)
+{
+    return parallel_for(crew, run->portion_count, label_portion,
+                        &(struct adding){(struct documents *)documents, NULL, run}, err);
+}
+
+enum { DOCUMENTS_PER_TASK = 128 * TABLE_BLOCK_KEYS };
+
+struct writing {
+    const struct documents *documents;
+    const struct file *file;
+    uint64_t kept_count;
+    atomic_uint_least64_t tokens, length_bits;
+    uint64_t lengths_offset;
+    unsigned length_bytes;
+};
+
+/* The provisional number of the document with this final one; past the last, their count. */
+static uint64_t provisional_number(const struct documents *documents, uint64_t final)
+{
+    size_t word = 0;
+    for (size_t end = word_count(documents); end - word > 1;) {
+        const size_t middle = word + (end - word) / 2;
+        *(64 * middle - documents->dropped_before[middle] <= final ? &word : &end) = middle;
+    }
+    uint64_t number = 64 * word;
+    for (uint64_t kept = number - documents->dropped_before[word]; number < documents->count; number++)
+        if (!documents_is_dropped(documents, number) && kept++ == final)
+            break;
+    return number;
+}
+
+/* The provisional numbers among which a task's final ones lie. */
+static struct stretch task_documents(const struct task *task)
+{
+    const struct writing *writing = task->context;
+    const struct stretch final = task_stretch(task, DOCUMENTS_PER_TASK, writing->kept_count);
+    return (struct stretch){provisional_number(writing->documents, final.first),
+                            provisional_number(writing->documents, final.end)};
+}
+
+static enum upend_status fill_names(struct task *task, struct table_builder *builder)
+{
+    struct writing *writing = task->context;
+    const struct documents *documents = writing->documents;
+    const struct stretch own = task_documents(task);
+    uint64_t tokens = 0, length_bits = 0;
+    for (uint64_t number = own.first; number < own.end; number++) {
+        if (documents_is_dropped(documents, number))
+            continue;
+        table_add_name(builder, documents_name(documents, number));
+        tokens += documents_row(documents, number)->length;
+        length_bits |= documents_row(documents, number)->length;
+    }
+    atomic_fetch_add(&writing->tokens, tokens);
+    atomic_fetch_or(&writing->length_bits, length_bits);
+    documents_release(documents, own.first, own.end);
+    return UPEND_OK;
+}
+
+static enum upend_status write_lengths(struct task *task)
+{
+    const struct writing *writing = task->context;
+    const struct stretch own = task_documents(task);
+    uint8_t bytes[DOCUMENTS_PER_TASK * 8], *end = bytes;
+    for (uint64_t number = own.first; number < own.end; number++) {
+        if (documents_is_dropped(writing->documents, number))
+            continue;
+        store_u64(end, documents_row(writing->documents, number)->length);
+        end += writing->length_bytes;
+    }
+    documents_release(writing->documents, own.first, own.end);
+    const uint64_t offset = writing->lengths_offset + task->item * DOCUMENTS_PER_TASK * writing->length_bytes;
+    return file_write_at(writing->file, offset, (struct span){bytes, (size_t)(end - bytes)}, task->err);
+}
+
+enum upend_status documents_write(const struct documents *documents, struct segment_writer *writer,
+                                  struct upend_error *err)
+{
+    struct writing writing = {.documents = documents,
+                              .file = writer->file,
+                              .kept_count = documents->count - documents->dropped_count};
+    const size_t task_count = divide_up(writing.kept_count, DOCUMENTS_PER_TASK);
+    TRY(segment_write_table(writer, SECTION_NAMES, task_count, fill_names, &writing, err));
+    writer->footer.totals.documents = writing.kept_count;
+    writer->footer.totals.tokens = writing.tokens;
+    writing.length_bytes = (unsigned)divide_up(bit_width(writing.length_bits | 1), 8);
+    writing.lengths_offset =
+        segment_add_section(writer, SECTION_LENGTHS, writing.kept_count * writing.length_bytes);
+    return parallel_for(writer->crew, task_count, write_lengths, &writing, err);
+}
+
+void documents_free(struct documents *documents)
+{
+    file_close(&documents->row_file);
+    file_close(&documents->name_file);
+    mapping_close(&documents->row_mapping);
+    mapping_close(&documents->name_mapping);
+    free(documents->dropped);
+    free(documents->dropped_before);
+}

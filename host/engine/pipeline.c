@@ -1,0 +1,323 @@
+#include "engine/pipeline.h"
+
+#include "base/clock.h"
+#include "base/tuning.h"
+#include "input/transcode.h"
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    /* A batch in flight: its ids, and two arrays of pairs on a CPU device or in pinned memory. */
+    BATCH_BYTES_PER_TOKEN = 20,
+    /* A record's bytes, their decoded copy, and its tokens and pairs. */
+    BUDGET_PER_LINE_BYTE = 8,
+    /* What reduce_run adds for each id: where its list is, and a list's least size. */
+    REDUCE_BYTES_PER_ID = 24,
+};
+
+static size_t next_cut(const void *analyzer, struct span text, size_t from)
+{
+    return analyzer_next_cut(analyzer, text, from);
+}
+
+/* A quarter of the budget goes to the threads' buffers, and the rest to the run. */
+static void divide_budget(struct pipeline *pipeline)
+{
+    const struct job *job = pipeline->job;
+    const uint64_t thread_bytes = job->budget_bytes / 4 / job->crew.threads;
+    const uint64_t max_tokens = clamp_u64(thread_bytes / 2 / BATCH_BYTES_PER_TOKEN, 16 * KIB, MIB);
+    struct dispatch *dispatch = &pipeline->dispatch;
+    dispatch->max_tokens = (uint32_t)clamp_u64(tuning_get("batch_tokens", max_tokens), 1, BATCH_MAX_TOKENS);
+    dispatch->max_backlog = min_u64(job->budget_bytes / 8 / (dispatch->max_tokens * sizeof(uint32_t)), 1024);
+
+    /* Text has about seven bytes a token, so that a split makes one batch. */
+    struct reading *reading = &pipeline->reading;
+    reading->split_bytes = max_u64(tuning_get("split_bytes", 4 * max_tokens), 1);
+    reading->block_bytes = max_u64(tuning_get("block_bytes", 128 * KIB), 1);
+    reading->budget_per_line_byte = BUDGET_PER_LINE_BYTE;
+    const uint64_t memory_bytes = job->work->memory_bytes ? job->work->memory_bytes : job->budget_bytes;
+    reading->line_max_bytes = min_u64(memory_bytes / BUDGET_PER_LINE_BYTE, RECORD_MAX_BYTES);
+
+    /* The cap keeps a run's ids and pairs well within 32 bits. */
+    pipeline->run_budget_bytes = tuning_get("run_bytes", min_u64(job->budget_bytes / 4 * 3, 16 * GIB));
+    /* Heaps' law, with a factor that suits English and source code. */
+    const uint64_t input_bytes =
+        pipeline->listing.total_bytes == SIZE_UNKNOWN ? 64 * MIB : pipeline->listing.total_bytes;
+    pipeline->expected_terms =
+        min_u64((uint64_t)(36 * sqrt((double)input_bytes)), pipeline->run_budget_bytes / 512);
+}
+
+static enum upend_status check_options(struct pipeline *pipeline, const struct upend_input *input,
+                                       struct upend_error *err)
+{
+    struct reading *reading = &pipeline->reading;
+    if (!input->paths.count)
+        return FAIL(err, UPEND_ERR_USAGE, "no input: name a file or a folder, or - for standard input");
+    TRY(format_find(input->format, &reading->format, err));
+    TRY(fields_init(&reading->fields, input, err));
+    if (input->encoding)
+        TRY(transcode_check(input->encoding, err));
+    if (pipeline->mapper.mode == SHUFFLE_SORT)
+        reading->format = FORMAT_BYTE_LINES;
+    return UPEND_OK;
+}
+
+enum upend_status pipeline_open(struct pipeline *pipeline, struct job *job, const struct upend_input *input,
+                                struct mapper mapper, struct upend_error *err)
+{
+    pipeline->job = job;
+    pipeline->mapper = mapper;
+    job->is_strict = input->strict;
+    TRY(check_options(pipeline, input, err));
+    struct reading *reading = &pipeline->reading;
+    const struct listing_request request = {
+        input, reading->format == FORMAT_AUTO, {job->folder_paths, job->folder_count}};
+    TRY(listing_make(&pipeline->listing, &request, &job->crew, err));
+    pipeline->tally = pipeline->listing.tally;
+
+    reading->input = input;
+    reading->listing = &pipeline->listing;
+    reading->crew = &job->crew;
+    reading->cutter = (struct cutter){next_cut, mapper.analyzer, UPEND_TERM_MAX_BYTES};
+    divide_budget(pipeline);
+    source_init(&pipeline->source, reading);
+    pthread_mutex_init(&pipeline->progress_mutex, NULL);
+
+    pipeline->workers = crew_alloc(&job->crew, sizeof *pipeline->workers);
+    if (!pipeline->workers)
+        return FAIL_MEMORY(err, "the threads");
+    pipeline->dispatch.request =
+        (struct device_request){job->work->device, pipeline->listing.total_bytes, job->crew.threads};
+    dispatch_init(&pipeline->dispatch);
+    for (unsigned i = 0; i < job->crew.threads; i++) {
+        struct worker *worker = &pipeline->workers[i];
+        worker->pipeline = pipeline;
+        worker->number = i;
+        worker->batcher.mode = mapper.mode;
+        worker->batcher.courier.dispatch = &pipeline->dispatch;
+        worker->reader.parser.reading = reading;
+        worker->reader.parser.sink = (struct record_sink){mapper.take, worker};
+        tokenizer_init(&worker->tokenizer, mapper.analyzer);
+    }
+    job_lap(job, "list");
+    return UPEND_OK;
+}
+
+/* Books what a split has added to the run, with what reducing it will take. */
+static void account(struct pipeline *pipeline, const struct portion *portion, size_t arena_bytes)
+{
+    const bool has_values = pipeline->mapper.mode == SHUFFLE_SORT;
+    const uint64_t bytes = arena_bytes + arena_bytes / (has_values ? 1 : 3) + portion->rows.capacity +
+                           portion->ids.capacity + portion->notes.rejects.capacity +
+                           portion->notes.causes.capacity;
+    const struct dictionary *dictionary = pipeline->run->dictionary;
+    const uint64_t total = atomic_fetch_add(&pipeline->run_bytes, bytes) + bytes +
+                           dictionary_peak_bytes(dictionary) +
+                           (uint64_t)dictionary_id_limit(dictionary) * REDUCE_BYTES_PER_ID;
+    if (total >= pipeline->run_budget_bytes || (pipeline->job->is_strict && portion->notes.rejects.size))
+        atomic_store(&pipeline->run_is_full, true);
+
+    pthread_mutex_lock(&pipeline->progress_mutex);
+    pipeline->done_bytes += portion->notes.tally.bytes;
+    const uint64_t total_bytes = pipeline->listing.total_bytes;
+    job_progress(pipeline->job, "reading", pipeline->done_bytes,
+                 total_bytes == SIZE_UNKNOWN ? 0 : total_bytes);
+    pthread_mutex_unlock(&pipeline->progress_mutex);
+}
+
+static enum upend_status map_split(struct worker *worker, bool *has_more, struct upend_error *err)
+{
+    struct pipeline *pipeline = worker->pipeline;
+    struct arena *arena = worker->batcher.courier.arena;
+    const size_t arena_bytes = arena->used_bytes;
+    struct portion *portion = arena_alloc(arena, sizeof *portion);
+    if (!portion || !buffer_reserve(&worker->portions, sizeof portion))
+        return FAIL_MEMORY(err, "a split");
+    const enum upend_status status = source_next(&pipeline->source, &worker->reader, &portion->notes, err);
+    *has_more = worker->reader.kind != SPLIT_NONE;
+    if (!*has_more)
+        return status;
+    buffer_append(&worker->portions, &portion, sizeof portion);
+    TRY(status);
+
+    worker->batcher.portion = portion;
+    TRY(reader_read(&worker->reader, &portion->notes, err));
+    TRY(batcher_flush(&worker->batcher, err));
+    account(pipeline, portion, arena->used_bytes - arena_bytes);
+    return UPEND_OK;
+}
+
+static enum upend_status map_splits(struct task *task)
+{
+    struct pipeline *pipeline = task->context;
+    struct worker *worker = &pipeline->workers[task->item];
+    worker->batcher.courier.arena = &pipeline->run->arenas[task->item].arena;
+    lookup_attach(&worker->batcher.lookup, pipeline->run->dictionary, worker->number,
+                  pipeline->mapper.mode == SHUFFLE_COUNT ? pipeline->mapper.analyzer : NULL);
+    TRY(dispatch_open(&pipeline->dispatch, task->err));
+
+    const double start = clock_wall();
+    for (bool has_more = true; has_more && !atomic_load(&pipeline->run_is_full);) {
+        TRY(task_check(task));
+        TRY(map_split(worker, &has_more, task->err));
+    }
+    worker->map_seconds += clock_wall() - start;
+    return courier_finish(&worker->batcher.courier, task->err);
+}
+
+static int compare_portions(const void *left, const void *right)
+{
+    const uint64_t a = (*(struct portion *const *)left)->notes.number,
+                   b = (*(struct portion *const *)right)->notes.number;
+    return (a > b) - (a < b);
+}
+
+static enum upend_status collect_portions(const struct pipeline *pipeline, struct run *run,
+                                          struct upend_error *err)
+{
+    struct buffer all = {0};
+    for (unsigned i = 0; i < pipeline->job->crew.threads; i++) {
+        buffer_append_span(&all, buffer_span(&pipeline->workers[i].portions));
+        pipeline->workers[i].portions.size = 0;
+    }
+    run->portions = BUFFER_ITEMS(&all, struct portion *);
+    run->portion_count = BUFFER_COUNT(&all, struct portion *);
+    if (run->portion_count)
+        qsort(run->portions, run->portion_count, sizeof *run->portions, compare_portions);
+    return buffer_check(&all, "a run", err);
+}
+
+/* Now that the splits before it are known, a portion learns its line numbers. */
+static enum upend_status settle_portion(struct pipeline *pipeline, struct portion *portion,
+                                        struct upend_error *err)
+{
+    const struct split_notes *notes = &portion->notes;
+    portion->lines_before = notes->continues_file ? pipeline->lines_before : 0;
+    pipeline->lines_before = portion->lines_before + notes->lines;
+    input_tally_add(&pipeline->tally, &notes->tally);
+    pipeline->job->report->long_tokens += portion->long_token_count;
+
+    struct buffer *spoiled = &pipeline->spoiled_files;
+    for (size_t i = 0; i < BUFFER_COUNT(&notes->rejects, struct reject); i++) {
+        const struct reject *reject = BUFFER_ITEMS(&notes->rejects, struct reject) + i;
+        const struct place place = reject->place;
+        if (spoiled->size &&
+            BUFFER_ITEMS(spoiled, uint32_t)[BUFFER_COUNT(spoiled, uint32_t) - 1] == place.file)
+            continue;
+        if (reject->spoils_document)
+            buffer_append(spoiled, &place.file, sizeof place.file);
+        TRY(job_reject(pipeline->job, listing_file(&pipeline->listing, place.file)->path,
+                       place.line ? portion->lines_before + place.line : 0,
+                       (const char *)notes->causes.data + reject->cause_offset, err));
+    }
+    return buffer_check(spoiled, "the rejects", err);
+}
+
+enum upend_status pipeline_next_run(struct pipeline *pipeline, struct run *run, struct upend_error *err)
+{
+    struct job *job = pipeline->job;
+    TRY(dictionary_create(job->crew.threads, pipeline->expected_terms, &run->dictionary, err));
+    run->arenas = crew_alloc(&job->crew, sizeof *run->arenas);
+    if (!run->arenas)
+        return FAIL_MEMORY(err, "a run");
+    run->arena_count = job->crew.threads;
+    pipeline->run = run;
+    pipeline->run_bytes = 0;
+    pipeline->run_is_full = false;
+
+    const enum upend_status status = parallel_for(&job->crew, job->crew.threads, map_splits, pipeline, err);
+    struct upend_error later;
+    if (collect_portions(pipeline, run, status == UPEND_OK ? err : &later) != UPEND_OK && status == UPEND_OK)
+        return UPEND_ERR_MEMORY;
+    TRY(status);
+    run->is_last = source_is_exhausted(&pipeline->source);
+    pipeline->expected_terms = max_u64(pipeline->expected_terms, run->dictionary->entry_count);
+    job->report->runs++;
+    for (size_t i = 0; i < run->portion_count; i++)
+        TRY(settle_portion(pipeline, run->portions[i], err));
+    job_lap(job, "map");
+    return UPEND_OK;
+}
+
+static void describe_input(const struct pipeline *pipeline, struct upend_report *report)
+{
+    const struct input_tally *tally = &pipeline->tally;
+    const struct fields *fields = &pipeline->reading.fields;
+    report->input_bytes = tally->bytes;
+    report->skipped = input_tally_skipped(tally);
+
+    struct buffer text = {0};
+    for (enum format format = FORMAT_TEXT; format < FORMAT_COUNT; format++)
+        if (tally->formats >> format & 1)
+            buffer_printf(&text, "%s%s", text.size ? ", " : "", format_name(format));
+    const uint64_t masks[] = {tally->fields & fields->ids, tally->fields & fields->texts};
+    for (size_t i = 0; i < COUNT_OF(masks); i++) {
+        if (masks[i])
+            buffer_printf(&text, "; %s from ", i ? "text" : "id");
+        fields_describe(fields, masks[i], &text);
+    }
+    (void)snprintf(report->formats, sizeof report->formats, "%.*s", SPAN_FORMAT(buffer_span(&text)));
+    text.size = 0;
+    input_tally_describe_skips(tally, &text);
+    (void)snprintf(report->skip_note, sizeof report->skip_note, "%.*s", SPAN_FORMAT(buffer_span(&text)));
+    buffer_free(&text);
+}
+
+static void describe_device(const struct dispatch *dispatch, struct job *job)
+{
+    struct upend_report *report = job->report;
+    (void)snprintf(report->device, sizeof report->device, "%s", device_name(dispatch->device));
+    (void)snprintf(report->device_note, sizeof report->device_note, "%s",
+                   device_fallback_reason(dispatch->device));
+    job_add_seconds(job, "map.open_device", dispatch->open_seconds);
+    struct device_timing timings[DEVICE_MAX_TIMINGS];
+    for (size_t i = 0, count = device_timings(dispatch->device, timings); i < count; i++)
+        job_add_seconds(job, timings[i].name, timings[i].seconds);
+}
+
+void pipeline_stop(struct pipeline *pipeline)
+{
+    if (!pipeline->workers)
+        return;
+    struct job *job = pipeline->job;
+    for (unsigned i = 0; i < job->crew.threads; i++) {
+        struct worker *worker = &pipeline->workers[i];
+        const double read = worker->reader.read_seconds, shuffle = worker->batcher.courier.shuffle_seconds;
+        job_add_seconds(job, "map.read", read);
+        job_add_seconds(job, "map.tokenize", fmax(worker->map_seconds - read - shuffle, 0));
+        job_add_seconds(job, "map.shuffle", shuffle);
+        batcher_free(&worker->batcher);
+        tokenizer_free(&worker->tokenizer);
+        reader_free(&worker->reader);
+        buffer_free(&worker->portions);
+    }
+    free(pipeline->workers);
+    pipeline->workers = NULL;
+    describe_input(pipeline, job->report);
+    if (pipeline->dispatch.device)
+        describe_device(&pipeline->dispatch, job);
+    dispatch_free(&pipeline->dispatch);
+    job_lap(job, "map");
+}
+
+enum upend_status pipeline_fail_empty(const struct pipeline *pipeline, const char *what,
+                                      struct upend_error *err)
+{
+    const struct job *job = pipeline->job;
+    const char *skipped = job->report->skip_note;
+    if (job->report->rejected)
+        return FAIL(err, UPEND_ERR_INPUT, "no %s are left: %" PRIu64 " rejected, the first as %s%s%s", what,
+                    job->report->rejected, job->first_reject, *skipped ? "; skipped " : "", skipped);
+    return FAIL(err, UPEND_ERR_INPUT, "the input has no %s%s%s", what,
+                *skipped ? "; skipped " : ": it is empty", skipped);
+}
+
+void pipeline_close(struct pipeline *pipeline)
+{
+    pipeline_stop(pipeline);
+    source_free(&pipeline->source);
+    listing_free(&pipeline->listing);
+    buffer_free(&pipeline->spoiled_files);
+}

@@ -1,0 +1,70 @@
+/* The map and shuffle of every job: threads read splits, a mapper turns records into tokens or
+ * pairs, and the device sorts them. The result comes as one run for each filling of the budget. */
+#ifndef UPEND_ENGINE_PIPELINE_H
+#define UPEND_ENGINE_PIPELINE_H
+#include "engine/batcher.h"
+#include "engine/job.h"
+#include "input/source.h"
+
+/* A thread's state. It is the context of the mapper's `take`. */
+struct worker {
+    PER_THREAD struct batcher batcher;
+    struct tokenizer tokenizer;
+    struct reader reader;
+    struct pipeline *pipeline;
+    unsigned number;
+    struct buffer portions; /* struct portion *, of the run in hand. */
+    double map_seconds;
+};
+
+struct mapper {
+    enum shuffle_mode mode;
+    const struct analyzer
+        *analyzer; /* Of the workers' tokenizers. It makes terms when mode is SHUFFLE_COUNT. */
+    enum upend_status (*take)(void *worker, const struct record *record, struct upend_error *err);
+    void *context;
+};
+
+/* Starts zeroed. It is large: allocate it. */
+struct pipeline {
+    struct job *job;
+    struct mapper mapper;
+    struct listing listing;
+    struct reading reading;
+    struct source source;
+    struct dispatch dispatch;
+    struct worker *workers;
+    uint64_t run_budget_bytes;
+    size_t expected_terms;
+
+    struct run *run; /* The one being filled. */
+    atomic_uint_least64_t run_bytes;
+    atomic_bool run_is_full;
+    pthread_mutex_t progress_mutex;
+    uint64_t done_bytes;
+
+    struct input_tally tally;
+    uint64_t lines_before;       /* Of the next split, if it continues a file. */
+    struct buffer spoiled_files; /* uint32_t, rising: files whose one document is rejected. */
+};
+
+/* Checks the options and lists the input. Jobs of pairs read lines of bytes. Close the pipeline on failure
+ * too. */
+UPEND_MUST_CHECK enum upend_status pipeline_open(struct pipeline *pipeline, struct job *job,
+                                                 const struct upend_input *input, struct mapper mapper,
+                                                 struct upend_error *err);
+
+/* Fills a zeroed run and records its rejects. Free the run on failure too. */
+UPEND_MUST_CHECK enum upend_status pipeline_next_run(struct pipeline *pipeline, struct run *run,
+                                                     struct upend_error *err);
+
+/* Frees the threads' buffers and the device, and reports on them. The listing stays. */
+void pipeline_stop(struct pipeline *pipeline);
+
+/* The failure of a job that found none of `what`, with the likely reason. */
+UPEND_MUST_CHECK enum upend_status pipeline_fail_empty(const struct pipeline *pipeline, const char *what,
+                                                       struct upend_error *err);
+
+void pipeline_close(struct pipeline *pipeline);
+
+#endif

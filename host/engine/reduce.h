@@ -1,0 +1,27 @@
+/* Turns a run into the term table of a segment: each term, in byte order, with one list made
+ * from all of its pairs. */
+#ifndef UPEND_ENGINE_REDUCE_H
+#define UPEND_ENGINE_REDUCE_H
+#include "engine/job.h"
+#include "engine/run.h"
+#include "index/segment_writer.h"
+
+struct reducer {
+    /* Writes an entry for each pair to entries[places[pair_term(pair) - first_id]++]. */
+    void (*scatter)(const struct pile *pile, const uint64_t *pairs, size_t count, uint32_t *places,
+                    uint32_t first_id, uint64_t *entries);
+    /* Makes one term's entries, which are in input order, into a list in `arena`. An empty list
+     * drops the term. False when memory is short. Entries past `count` may be read, up to REDUCE_READ_AHEAD.
+     */
+    bool (*encode)(void *context, unsigned worker, const uint64_t *entries, size_t count, struct arena *arena,
+                   struct span *list);
+    void *context;
+};
+
+enum { REDUCE_READ_AHEAD = 16 };
+
+/* Frees the run's portions on the way. */
+UPEND_MUST_CHECK enum upend_status reduce_run(struct job *job, struct run *run, struct reducer reducer,
+                                              struct segment_writer *writer, struct upend_error *err);
+
+#endif

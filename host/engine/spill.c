@@ -1,0 +1,46 @@
+#include "engine/spill.h"
+
+static enum upend_status write_run(const struct file *file, struct job *job, struct run *run,
+                                   struct reducer reducer, struct upend_error *err)
+{
+    struct segment_writer writer = {.file = file, .crew = &job->crew};
+    TRY(reduce_run(job, run, reducer, &writer, err));
+    return segment_finish(&writer, err);
+}
+
+enum upend_status spills_add(struct spills *spills, struct job *job, struct run *run, struct reducer reducer,
+                             struct upend_error *err)
+{
+    struct segment *segment = (void *)buffer_reserve(&spills->segments, sizeof *segment);
+    if (!segment)
+        return FAIL_MEMORY(err, "the list of runs");
+    *segment = (struct segment){0};
+    spills->segments.size += sizeof *segment;
+
+    struct file file = {0};
+    enum upend_status status = file_create_scratch(&file, job_scratch_folder(job), err);
+    if (status == UPEND_OK)
+        status = write_run(&file, job, run, reducer, err);
+    if (status == UPEND_OK)
+        status = segment_open(segment, &file, err);
+    file_close(&file);
+    job_lap(job, "write");
+    return status;
+}
+
+enum upend_status spills_plan(const struct spills *spills, uint64_t target_bytes, struct term_ranges *ranges,
+                              struct upend_error *err)
+{
+    /* Each range seeks in every run, which costs about as much as reading a block of it. */
+    const struct segment_list list = spills_list(spills);
+    return term_ranges_plan(ranges, list, max_u64(target_bytes, list.count * 2 * TABLE_BLOCK_BYTES), NULL,
+                            err);
+}
+
+void spills_free(struct spills *spills)
+{
+    const struct segment_list list = spills_list(spills);
+    for (size_t i = 0; i < list.count; i++)
+        segment_close(&list.segments[i]);
+    buffer_free(&spills->segments);
+}

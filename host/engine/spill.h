@@ -1,0 +1,28 @@
+/* Runs that wait on disk, as segments in scratch files, until they are merged. */
+#ifndef UPEND_ENGINE_SPILL_H
+#define UPEND_ENGINE_SPILL_H
+#include "engine/reduce.h"
+#include "index/term_merge.h"
+
+/* Starts zeroed. */
+struct spills {
+    struct buffer segments; /* struct segment, in input order. */
+};
+
+/* Reduces the run to one more segment. Its file is mapped and closed, so that ulimit -n sets no limit. */
+UPEND_MUST_CHECK enum upend_status spills_add(struct spills *spills, struct job *job, struct run *run,
+                                              struct reducer reducer, struct upend_error *err);
+
+static inline struct segment_list spills_list(const struct spills *spills)
+{
+    return (struct segment_list){BUFFER_ITEMS(&spills->segments, struct segment),
+                                 BUFFER_COUNT(&spills->segments, struct segment)};
+}
+
+/* Ranges for a merge of the spills. Free them on failure too. */
+UPEND_MUST_CHECK enum upend_status spills_plan(const struct spills *spills, uint64_t target_bytes,
+                                               struct term_ranges *ranges, struct upend_error *err);
+
+void spills_free(struct spills *spills);
+
+#endif
