@@ -39,7 +39,7 @@ pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 find_package(simdjson REQUIRED)
 
 upend_library(text upend_base PkgConfig::ICU)
-upend_library(input upend_base simdjson::simdjson PkgConfig::ISAL PkgConfig::ZSTD)
+upend_library(input upend_base simdjson::simdjson PkgConfig::ISAL PkgConfig::ZSTD bz2)
 upend_library(index upend_base upend_text)
 upend_library(output upend_index PkgConfig::ISAL PkgConfig::ZSTD)
 add_subdirectory(host/device)

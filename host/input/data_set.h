@@ -5,6 +5,7 @@
 
 /* Looks at the files from `first` on, which one walk found. If all are tables or JSON, apart
  * from binary files and companions such as a README, marks them and removes the companions. */
-void data_set_recognize(struct listing *listing, size_t first);
+UPEND_MUST_CHECK enum upend_status data_set_recognize(struct listing *listing, size_t first,
+                                                      struct upend_error *err);
 
 #endif

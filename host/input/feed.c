@@ -9,9 +9,10 @@
 
 enum { MIN_READ_BYTES = 4096, CANCEL_POLL_MILLISECONDS = 100, PIPE_BYTES = 1 << 20 };
 
-static enum upend_status end_early(struct feed *feed, struct upend_error *err)
+enum upend_status feed_end_early(struct feed *feed, struct upend_error *err)
 {
     feed->ended = true;
+    free(feed->trouble);
     feed->trouble = strdup(err->message);
     return feed->trouble ? UPEND_OK : FAIL_MEMORY(err, "a message");
 }
@@ -70,7 +71,7 @@ enum upend_status feed_open(struct feed *feed, const struct input_file *file, ui
     if (errno == EMFILE || errno == ENFILE || errno == ENOMEM) /* No fault of this file. */
         return FAIL_ERRNO(err, "open", file->path);
     (void)unreadable(err);
-    return end_early(feed, err);
+    return feed_end_early(feed, err);
 }
 
 enum upend_status feed_add_filter(struct feed *feed, feed_read_fn *read, void (*close)(void *state),
@@ -106,7 +107,7 @@ enum upend_status feed_fill(struct feed *feed, size_t wanted, struct upend_error
         const enum upend_status status = feed->read(feed, out, room, &size, err);
         buffer->size += size;
         if (status != UPEND_OK)
-            return status == UPEND_ERR_INPUT ? end_early(feed, err) : status;
+            return status == UPEND_ERR_INPUT ? feed_end_early(feed, err) : status;
         feed->ended |= !size;
     }
     return UPEND_OK;

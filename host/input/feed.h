@@ -44,6 +44,9 @@ UPEND_MUST_CHECK enum upend_status feed_add_filter(struct feed *feed, feed_read_
 /* Reads until `wanted` bytes are at hand or the feed ends. Earlier spans become invalid. */
 UPEND_MUST_CHECK enum upend_status feed_fill(struct feed *feed, size_t wanted, struct upend_error *err);
 
+/* Reads no more, with err->message as the trouble. */
+UPEND_MUST_CHECK enum upend_status feed_end_early(struct feed *feed, struct upend_error *err);
+
 /* For a filter whose inner feed has run dry: passes on its trouble, if any. */
 UPEND_MUST_CHECK enum upend_status feed_check(const struct feed *feed, struct upend_error *err);
 

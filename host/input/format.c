@@ -18,34 +18,35 @@ enum upend_status format_find(const char *name, enum format *format, struct upen
                 name);
 }
 
-static bool has_suffix(struct span name, const char *suffix)
+bool name_has_suffix(struct span name, const char *suffix)
 {
     const size_t size = strlen(suffix);
     return name.size > size && span_equal_folded(span_after(name, name.size - size), suffix);
 }
 
-static struct span without_compression_suffix(const char *path)
+struct span name_without_compression(const char *path)
 {
-    static const char *const suffixes[] = {".gz", ".zst", ".zstd", ".bz2", ".xz"};
+    static const char *const suffixes[] = {".gz", ".zst", ".zstd",   ".bz2", ".deflate",
+                                           ".xz", ".lz4", ".snappy", ".z"};
     const struct span name = span_of(path);
     for (size_t i = 0; i < COUNT_OF(suffixes); i++)
-        if (has_suffix(name, suffixes[i]))
+        if (name_has_suffix(name, suffixes[i]))
             return span_head(name, name.size - strlen(suffixes[i]));
     return name;
 }
 
 bool name_says_json_lines(const char *path)
 {
-    const struct span name = without_compression_suffix(path);
-    return has_suffix(name, ".jsonl") || has_suffix(name, ".ndjson");
+    const struct span name = name_without_compression(path);
+    return name_has_suffix(name, ".jsonl") || name_has_suffix(name, ".ndjson");
 }
 
 enum format format_of_name(const char *path)
 {
-    const struct span name = without_compression_suffix(path);
-    if (has_suffix(name, ".json") || name_says_json_lines(path))
+    const struct span name = name_without_compression(path);
+    if (name_has_suffix(name, ".json") || name_says_json_lines(path))
         return FORMAT_JSONL;
-    return has_suffix(name, ".tsv") ? FORMAT_TSV : FORMAT_TEXT;
+    return name_has_suffix(name, ".tsv") ? FORMAT_TSV : FORMAT_TEXT;
 }
 
 struct byte_order_mark byte_order_mark_of(struct span head)

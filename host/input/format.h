@@ -19,6 +19,11 @@ const char *format_name(enum format format);
 UPEND_MUST_CHECK enum upend_status format_find(const char *name, enum format *format,
                                                struct upend_error *err);
 
+/* In any letter case. */
+bool name_has_suffix(struct span name, const char *suffix);
+
+struct span name_without_compression(const char *path);
+
 /* By the extension, after any compression suffix; FORMAT_TEXT if it says nothing. */
 enum format format_of_name(const char *path);
 

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "input/arguments.h"
 #include "input/data_set.h"
+#include "input/unpacked.h"
 #include "input/walk.h"
 #include <stdlib.h>
 #include <unistd.h>
@@ -127,11 +128,15 @@ static enum upend_status add_files(struct lister *lister, const struct argument 
             return FAIL(lister->err, UPEND_ERR_INPUT, "no file in %s matches %s; check the pattern",
                         argument->path, argument->pattern);
         if (lister->request->finds_data_sets)
-            data_set_recognize(listing, first);
+            TRY(data_set_recognize(listing, first, lister->err));
     } else {
-        const struct input_file file = {
-            argument->path, argument->kind == ARGUMENT_FILE ? "" : basename(argument->path), argument->size,
-            argument->kind == ARGUMENT_STANDARD_INPUT ? FILE_STANDARD_INPUT : FILE_NAMED, 0};
+        const struct input_file file = {argument->path,
+                                        argument->kind == ARGUMENT_FILE ? "" : basename(argument->path),
+                                        argument->size,
+                                        argument->kind == ARGUMENT_STANDARD_INPUT ? FILE_STANDARD_INPUT
+                                                                                  : FILE_NAMED,
+                                        0,
+                                        0};
         buffer_append(&listing->files, &file, sizeof file);
     }
     if (!has_place_in_tree(argument))
@@ -158,7 +163,8 @@ static enum upend_status run(struct lister *lister, struct buffer *expanded)
         if (__builtin_add_overflow(listing->total_bytes, listing_file(listing, i)->size,
                                    &listing->total_bytes))
             listing->total_bytes = SIZE_UNKNOWN;
-    return buffer_check(&listing->files, "the list of files", lister->err);
+    TRY(buffer_check(&listing->files, "the list of files", lister->err));
+    return unpacked_measure(listing, lister->crew, lister->err);
 }
 
 enum upend_status listing_make(struct listing *listing, const struct listing_request *request,

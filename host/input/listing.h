@@ -20,7 +20,8 @@ struct input_file {
     const char *name; /* Relative to the root. */
     uint64_t size;    /* SIZE_UNKNOWN for a pipe or a device. */
     enum file_origin origin;
-    int error; /* An errno, if it is a folder that cannot be listed. */
+    int error;              /* An errno, if it is a folder that cannot be listed. */
+    uint64_t unpacked_size; /* Of a file under 1 MiB, packed and unpacked; else SIZE_UNKNOWN. */
 };
 
 /* Starts zeroed. */

@@ -1,6 +1,7 @@
 #include "input/probe.h"
 
 #include "base/numbers.h"
+#include "input/decompress.h"
 #include "input/transcode.h"
 
 enum {
@@ -189,6 +190,7 @@ static enum upend_status run(const struct probe *probe)
     TRY(feed_fill(probe->feed,
                   size < probe->reading->block_bytes ? max_u64(size + 1, HEAD_BYTES) : HEAD_BYTES,
                   probe->err));
+    TRY(decompress_add(probe->feed, probe->err));
     if (!feed_bytes(probe->feed).size)
         TRY(feed_check(probe->feed, probe->err));
     TRY(decode(probe));

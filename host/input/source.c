@@ -52,7 +52,7 @@ static void count_handed_out(struct source *source, uint64_t bytes)
 
 static bool is_large(const struct source *source, uint32_t file)
 {
-    return listing_file(source->reading->listing, file)->size >
+    return listing_file(source->reading->listing, file)->unpacked_size >
            source->reading->split_bytes / LARGE_FILE_DIVISOR;
 }
 
@@ -62,9 +62,9 @@ static void take_files(struct source *source, struct reader *reader)
     reader->kind = SPLIT_FILES;
     reader->first_file = source->next_file;
     for (uint64_t cost = 0; cost < target && !is_exhausted(source) && !is_large(source, source->next_file);) {
-        const uint64_t size = listing_file(source->reading->listing, source->next_file++)->size;
-        cost += size + FILE_COST_BYTES;
-        count_handed_out(source, size);
+        const struct input_file *file = listing_file(source->reading->listing, source->next_file++);
+        cost += file->unpacked_size + FILE_COST_BYTES;
+        count_handed_out(source, file->size);
     }
     reader->file_end = source->next_file;
 }

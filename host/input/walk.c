@@ -159,7 +159,8 @@ static enum upend_status measure_files(struct task *task)
         struct stat facts = {0};
         const bool is_output = stat(path, &facts) == 0 && is_same_file(&facts, &walk->standard_output);
         walk->files[i] = (struct input_file){is_output ? NULL : path, path + walk->prefix_bytes,
-                                             (uint64_t)facts.st_size, FILE_IN_TREE, (int)item->value};
+                                             (uint64_t)facts.st_size, FILE_IN_TREE,
+                                             (int)item->value,        0};
     }
     return UPEND_OK;
 }

@@ -1,0 +1,146 @@
+#include "input/codec.h"
+
+#include "base/numbers.h"
+#include <bzlib.h>
+#include <isa-l/igzip_lib.h>
+#include <stdlib.h>
+#include <zstd.h>
+#include <zstd_errors.h>
+
+struct inflater {
+    struct inflate_state state;
+    /* ISA-L's bit buffer may reach into the next member, so its bytes count as unconsumed. */
+    size_t buffered_bytes;
+};
+
+static void *create_inflater(void)
+{
+    struct inflater *inflater = malloc(sizeof *inflater);
+    if (inflater) {
+        isal_inflate_init(&inflater->state);
+        inflater->buffered_bytes = 0;
+    }
+    return inflater;
+}
+
+static enum codec_outcome step_inflater(struct inflater *inflater, uint32_t wrapper, struct codec_step *step)
+{
+    struct inflate_state *state = &inflater->state;
+    state->crc_flag = wrapper;
+    state->next_in = (uint8_t *)step->in.data + inflater->buffered_bytes;
+    state->avail_in = (uint32_t)(step->in.size - inflater->buffered_bytes);
+    state->next_out = step->out;
+    state->avail_out = (uint32_t)step->room;
+    if (isal_inflate(state) != ISAL_DECOMP_OK)
+        return CODEC_DAMAGED;
+    const size_t taken = step->in.size - state->avail_in;
+    inflater->buffered_bytes = min_u64(taken, state->read_in_length > 0 ? state->read_in_length / 8 : 0);
+    step->consumed = taken - inflater->buffered_bytes;
+    step->written = step->room - state->avail_out;
+    if (state->block_state != ISAL_BLOCK_FINISH)
+        return CODEC_GOES_ON;
+    isal_inflate_reset(state);
+    inflater->buffered_bytes = 0;
+    return CODEC_MEMBER_ENDS;
+}
+
+static bool begins_gzip(struct span bytes)
+{
+    return span_starts_with(bytes, SPAN_LITERAL("\x1f\x8b"));
+}
+
+static enum codec_outcome step_gzip(void *state, struct codec_step *step)
+{
+    return step_inflater(state, ISAL_GZIP, step);
+}
+
+const struct codec codec_gzip = {begins_gzip, create_inflater, free, step_gzip};
+
+/* RFC 1950: method 8, in two bytes that are a multiple of 31. */
+static bool begins_zlib(struct span bytes)
+{
+    return bytes.size >= 2 && (bytes.data[0] & 15) == 8 && (bytes.data[0] << 8 | bytes.data[1]) % 31 == 0;
+}
+
+static enum codec_outcome step_zlib(void *state, struct codec_step *step)
+{
+    return step_inflater(state, ISAL_ZLIB, step);
+}
+
+const struct codec codec_zlib = {begins_zlib, create_inflater, free, step_zlib};
+
+static bool begins_zstd(struct span bytes)
+{
+    uint32_t magic = 0;
+    memcpy(&magic, bytes.data, min_u64(bytes.size, sizeof magic));
+    return magic == ZSTD_MAGICNUMBER || (magic & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START;
+}
+
+static void *create_zstd(void)
+{
+    ZSTD_DCtx *context = ZSTD_createDCtx();
+    if (context)
+        ZSTD_DCtx_setParameter(context, ZSTD_d_windowLogMax,
+                               ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
+    return context;
+}
+
+static void destroy_zstd(void *state)
+{
+    ZSTD_freeDCtx(state);
+}
+
+static enum codec_outcome step_zstd(void *state, struct codec_step *step)
+{
+    ZSTD_inBuffer in = {step->in.data, step->in.size, 0};
+    ZSTD_outBuffer out = {step->out, step->room, 0};
+    const size_t result = ZSTD_decompressStream(state, &out, &in);
+    if (ZSTD_isError(result))
+        return ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation ? CODEC_NO_MEMORY : CODEC_DAMAGED;
+    step->consumed = in.pos;
+    step->written = out.pos;
+    return result ? CODEC_GOES_ON : CODEC_MEMBER_ENDS;
+}
+
+const struct codec codec_zstd = {begins_zstd, create_zstd, destroy_zstd, step_zstd};
+
+/* Text may begin with "BZh", so the mark of a block or of the stream's end must follow the level. */
+static bool begins_bzip2(struct span bytes)
+{
+    return bytes.size >= 10 && span_starts_with(bytes, SPAN_LITERAL("BZh")) &&
+           (span_starts_with(span_after(bytes, 4), SPAN_LITERAL("1AY&SY")) ||
+            span_starts_with(span_after(bytes, 4), SPAN_LITERAL("\x17\x72\x45\x38\x50\x90")));
+}
+
+static void *create_bzip2(void)
+{
+    return calloc(1, sizeof(bz_stream));
+}
+
+static void destroy_bzip2(void *state)
+{
+    BZ2_bzDecompressEnd(state);
+    free(state);
+}
+
+static enum codec_outcome step_bzip2(void *state, struct codec_step *step)
+{
+    bz_stream *stream = state;
+    if (!stream->state && BZ2_bzDecompressInit(stream, 0, 0) != BZ_OK)
+        return CODEC_NO_MEMORY;
+    stream->next_in = (char *)step->in.data;
+    stream->avail_in = (unsigned)step->in.size;
+    stream->next_out = (char *)step->out;
+    stream->avail_out = (unsigned)step->room;
+    const int result = BZ2_bzDecompress(stream);
+    if (result < 0)
+        return result == BZ_MEM_ERROR ? CODEC_NO_MEMORY : CODEC_DAMAGED;
+    step->consumed = step->in.size - stream->avail_in;
+    step->written = step->room - stream->avail_out;
+    if (result != BZ_STREAM_END)
+        return CODEC_GOES_ON;
+    BZ2_bzDecompressEnd(stream);
+    return CODEC_MEMBER_ENDS;
+}
+
+const struct codec codec_bzip2 = {begins_bzip2, create_bzip2, destroy_bzip2, step_bzip2};

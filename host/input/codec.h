@@ -1,0 +1,26 @@
+/* The decompression libraries behind one interface. A stream is a row of members: gzip's members,
+ * zstd's frames, or whole zlib or bzip2 streams. */
+#ifndef UPEND_INPUT_CODEC_H
+#define UPEND_INPUT_CODEC_H
+#include "base/span.h"
+
+enum codec_outcome { CODEC_GOES_ON, CODEC_MEMBER_ENDS, CODEC_DAMAGED, CODEC_NO_MEMORY };
+
+struct codec_step {
+    struct span in; /* Below 4 GiB, like `room`. It begins with what the step before left unconsumed. */
+    uint8_t *out;
+    size_t room;
+    size_t consumed, written; /* Set by the step. */
+};
+
+struct codec {
+    bool (*begins_member)(struct span bytes);
+    void *(*create)(void); /* NULL when memory is short. */
+    void (*destroy)(void *state);
+    /* After CODEC_MEMBER_ENDS, the member is checked and written, and the next step begins another. */
+    enum codec_outcome (*step)(void *state, struct codec_step *step);
+};
+
+extern const struct codec codec_gzip, codec_zlib, codec_zstd, codec_bzip2;
+
+#endif
