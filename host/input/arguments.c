@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 struct expansion {
     struct arena *arena;
@@ -35,7 +36,7 @@ static enum upend_status add_path(const struct expansion *to, const char *path, 
 /* glob(3) knows no `**`, so such a pattern filters a walk from its last plain folder. */
 static enum upend_status add_deep_glob(const struct expansion *to, const char *pattern)
 {
-    const char *slash = memrchr(pattern, '/', strcspn(pattern, "*?["));
+    const char *slash = memrchr(pattern, '/', strcspn(pattern, "*?[{"));
     char folder[PATH_MAX] = ".";
     if (slash)
         (void)snprintf(folder, sizeof folder, "%.*s", (int)(slash + 1 - pattern), pattern);
@@ -66,8 +67,13 @@ static enum upend_status add_glob(const struct expansion *to, const char *patter
 /* `line` is part of a mutable string. */
 static enum upend_status add_listed(const struct expansion *to, const char *list, size_t number, char *line)
 {
-    if (!span_trim(span_of(line)).size)
+    const struct span trimmed = span_trim(span_of(line));
+    if (!trimmed.size)
         return UPEND_OK;
+    if (access(line, F_OK) != 0) { /* Then the blanks around it are no part of a name. */
+        line += (const char *)trimmed.data - line;
+        line[trimmed.size] = '\0';
+    }
     const enum upend_status status =
         path_check_local(line, false, to->err) != UPEND_OK ? UPEND_ERR_USAGE : add_path(to, line, NULL);
     if (status == UPEND_OK)

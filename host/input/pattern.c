@@ -13,6 +13,25 @@ static const char *take_component(const char *path, char component[PATH_MAX])
     return path + size + strspn(path + size, "/");
 }
 
+/* fnmatch, with the shell's {one,two}. The innermost braces go first, so they may nest. */
+static bool component_matches(const char *pattern, const char *name)
+{
+    const char *close = strchr(pattern, '}'),
+               *open = close ? memrchr(pattern, '{', (size_t)(close - pattern)) : NULL;
+    if (!open || !memchr(open, ',', (size_t)(close - open)))
+        return fnmatch(pattern, name, 0) == 0;
+    for (const char *choice = open + 1; choice <= close;) {
+        const int size = (int)strcspn(choice, ",}");
+        char expanded[PATH_MAX];
+        (void)snprintf(expanded, sizeof expanded, "%.*s%.*s%s", (int)(open - pattern), pattern, size, choice,
+                       close + 1);
+        if (component_matches(expanded, name))
+            return true;
+        choice += size + 1;
+    }
+    return false;
+}
+
 bool pattern_matches(const char *pattern, const char *path)
 {
     char wanted[PATH_MAX], found[PATH_MAX];
@@ -24,7 +43,7 @@ bool pattern_matches(const char *pattern, const char *path)
         path = take_component(path, found);
         if (any_depth)
             continue;
-        if (fnmatch(wanted, found, 0) != 0)
+        if (!component_matches(wanted, found))
             return false;
         pattern = pattern_rest;
     }

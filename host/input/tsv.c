@@ -117,6 +117,13 @@ static enum upend_status check_width(const struct tsv_layout *layout, struct spa
     return UPEND_OK;
 }
 
+static enum upend_status fail_short(struct upend_error *err)
+{
+    return FAIL(err, UPEND_ERR_INPUT,
+                "the row ends before its text column; separate cells with tabs, keep each row on one line, "
+                "or use --format lines");
+}
+
 enum upend_status tsv_parse(const struct fields *fields, const struct tsv_layout *layout, struct span row,
                             struct parsed *parsed, struct upend_error *err)
 {
@@ -127,8 +134,9 @@ enum upend_status tsv_parse(const struct fields *fields, const struct tsv_layout
     parsed->text_count = 0;
     for (uint64_t mask = layout->used_fields & fields->texts; mask; mask &= mask - 1) {
         const struct span cell = cell_at(row, layout->field_columns[fields_first(mask)]);
-        if (cell.data)
-            parsed->texts[parsed->text_count++] = cell;
+        if (!cell.data)
+            return fail_short(err);
+        parsed->texts[parsed->text_count++] = cell;
     }
     if (!(layout->used_fields & fields->texts) && id.data &&
         id.size < row.size) { /* All but the id is text. */
@@ -136,8 +144,5 @@ enum upend_status tsv_parse(const struct fields *fields, const struct tsv_layout
         parsed->texts[parsed->text_count++] = span_head(row, before);
         parsed->texts[parsed->text_count++] = span_after(row, before + id.size);
     }
-    if (!parsed->text_count)
-        return FAIL(err, UPEND_ERR_INPUT,
-                    "the row ends before its text column; separate cells with tabs, or use --format lines");
-    return UPEND_OK;
+    return parsed->text_count ? UPEND_OK : fail_short(err);
 }
