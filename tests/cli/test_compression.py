@@ -1,0 +1,195 @@
+"""Compressed input: whole, concatenated, cut and damaged."""
+
+import bz2
+import gzip
+import json
+import lzma
+import os
+import struct
+import subprocess
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+
+import pytest
+from conftest import Upend
+from helpers import TINY_PIECES, corpus, counted, documents_in, invert, jsonl, write
+
+Pack = Callable[[bytes], bytes]
+
+
+def zstd(data: bytes, *options: str) -> bytes:
+    return subprocess.run(["zstd", "-c", *options], input=data, capture_output=True, check=True).stdout
+
+
+def gz(data: bytes) -> bytes:
+    return gzip.compress(data, 1)
+
+
+def bzip2(data: bytes) -> bytes:
+    return bz2.compress(data, 1)
+
+
+each_codec = pytest.mark.parametrize(
+    ("suffix", "pack"), [(".gz", gz), (".zst", zstd), (".bz2", bzip2), (".deflate", zlib.compress)]
+)
+# Above the 1 MiB that is unpacked before any record is read.
+LARGE, LARGE_DOCUMENTS = corpus(3000, words=100)
+
+
+def flip(data: bytes, offset: int) -> bytes:
+    damaged = bytearray(data)
+    damaged[offset] ^= 4
+    return bytes(damaged)
+
+
+def spoil_checksum(suffix: str, packed: bytes) -> bytes:
+    return flip(packed, -6 if suffix == ".gz" else -2)
+
+
+@each_codec
+def test_concatenated_streams_are_all_read(upend: Upend, tmp_path: Path, suffix: str, pack: Pack) -> None:
+    write(tmp_path, {f"a{suffix}": pack(b"ant ") + pack(b"") + pack(b"bee")})
+    assert invert(upend, f"a{suffix}")[0] == {f"a{suffix}": {"ant": 1, "bee": 1}}
+
+
+@each_codec
+def test_members_may_end_anywhere(upend: Upend, tmp_path: Path, suffix: str, pack: Pack) -> None:
+    members = (pack(LARGE[at : at + 65_521]) for at in range(0, len(LARGE), 65_521))
+    write(tmp_path, {f"a.jsonl{suffix}": b"".join(members)})
+    assert invert(upend, f"a.jsonl{suffix}", tuning="split_bytes=50000")[0] == LARGE_DOCUMENTS
+
+
+def test_long_gzip_headers_are_read_wherever_they_fall(upend: Upend) -> None:
+    extra = b"\x1f\x8b\x08\x1c\0\0\0\0\0\x03" + struct.pack("<H", 60_000) + bytes(60_000) + b"name\0note\0"
+    assert invert(upend, "-", stdin=(extra + gz(b"ant ")[10:]) * 20)[0] == {"stdin": {"ant": 20}}
+
+
+@pytest.mark.parametrize("pack", [gz, zstd, bzip2, lambda data: gz(zstd(data))])
+def test_compression_is_known_by_content(upend: Upend, pack: Pack) -> None:
+    data, documents = corpus(40)
+    assert invert(upend, "-", stdin=pack(data), tuning=TINY_PIECES)[0] == documents
+
+
+def test_neither_a_suffix_nor_a_likeness_makes_text_compressed(upend: Upend, tmp_path: Path) -> None:
+    write(tmp_path, {"in/a.TSV.gz": "1\tant\n", "b": "BZh9 bee and more", "c": "x^cow"})
+    documents, _ = invert(upend, "in/a.TSV.gz", "b", "c")
+    assert documents == counted(**{"1": "ant"}, b="bzh9 bee and more", c="x cow")
+
+
+def test_the_byte_order_mark_is_inside_the_compression(upend: Upend) -> None:
+    assert invert(upend, "-", stdin=gz("né".encode("utf-16")))[0] == counted(stdin="né")
+
+
+def test_zeros_after_gzip_are_padding_and_other_bytes_are_reported(upend: Upend) -> None:
+    line = gz(b"1\tant\n")
+    assert invert(upend, "-", "--format", "tsv", stdin=line + bytes(300_000))[0] == {"1": {"ant": 1}}
+    documents, said = invert(upend, "-", "--format", "tsv", stdin=line + b"2\tbee\n", status=3)
+    assert documents == {"1": {"ant": 1}}
+    assert "stdin:2: the gzip stream is followed by bytes that are not gzip" in said
+
+
+def test_zstd_may_have_skippable_frames_and_a_large_window(upend: Upend) -> None:
+    skippable = struct.pack("<II", 0x184D2A53, 4) + b"cow "
+    data = skippable + zstd(b"ant ", "--long=31") + skippable + zstd(b"bee")
+    assert invert(upend, "-", stdin=data)[0] == counted(stdin="ant bee")
+
+
+@each_codec
+def test_a_cut_stream_keeps_complete_records(upend: Upend, tmp_path: Path, suffix: str, pack: Pack) -> None:
+    packed = pack(LARGE)
+    write(tmp_path, {f"a.jsonl{suffix}": packed[: len(packed) * 2 // 3]})
+    documents, said = invert(upend, f"a.jsonl{suffix}", status=3)
+    assert 1500 < len(documents) < 2100
+    assert documents == dict(list(LARGE_DOCUMENTS.items())[: len(documents)])
+    assert f"a.jsonl{suffix}:{len(documents) + 1}: the " in said
+    assert "cut short" in said
+
+
+def test_gzip_without_its_last_bytes_keeps_every_line_but_no_text(upend: Upend) -> None:
+    data, expected = corpus(5)
+    assert invert(upend, "-", stdin=gz(data)[:-6], status=3)[0] == expected
+    assert "cut short" in upend("invert", "-", stdin=gz(b"ant")[:-6], status=1).stderr
+
+
+@each_codec
+def test_a_small_damaged_file_is_rejected(upend: Upend, tmp_path: Path, suffix: str, pack: Pack) -> None:
+    write(tmp_path, {f"a.jsonl{suffix}": spoil_checksum(suffix, pack(corpus(2000)[0])), "b": "bee"})
+    for tuning in ("", TINY_PIECES):
+        documents, said = invert(upend, f"a.jsonl{suffix}", "b", status=3, tuning=tuning)
+        assert documents == counted(b="bee")
+        assert f"a.jsonl{suffix}: the " in said
+        assert "damaged" in said
+
+
+@each_codec
+def test_late_damage_fails_the_job(upend: Upend, tmp_path: Path, suffix: str, pack: Pack) -> None:
+    write(tmp_path, {f"a.jsonl{suffix}": spoil_checksum(suffix, pack(LARGE)), "b": "bee"})
+    said = upend("build", "b", f"a.jsonl{suffix}", "-o", "out", status=1).stderr
+    assert f"a.jsonl{suffix}: the " in said
+    assert "checksum" in said
+    assert not (tmp_path / "out").exists()
+
+
+def test_no_flipped_bit_gets_a_wrong_word_indexed(upend: Upend, tmp_path: Path) -> None:
+    packed = gz(corpus(20)[0])
+    write(tmp_path, {f"in/{at}": flip(packed, at) for at in range(10, len(packed))} | {"in/good": "ant"})
+    documents, _ = invert(upend, "in", "--format", "text", status=3)
+    # Some flips change nothing, such as those of the bits that fill the last byte.
+    sound = invert(upend, "-", "--format", "text", stdin=packed)[0]["stdin"]
+    assert documents.pop("good") == {"ant": 1}
+    assert all(terms == sound for terms in documents.values())
+
+
+def test_other_compression_is_rejected_by_name(upend: Upend, tmp_path: Path) -> None:
+    files = {
+        "xz": ("a", lzma.compress(b"ant bee")),
+        "Unix compress": ("b", b"\x1f\x9d\x90ant bee"),
+        "lz4": ("c", b"\x04\x22\x4d\x18ant bee"),
+        "Snappy": ("part-r-00000.snappy", b"ant bee"),
+        "zip": ("d.zip", b"PK\3\4ant bee"),
+    }
+    write(tmp_path / "in", dict(files.values()) | {"good": "cow"})
+    documents, said = invert(upend, "in", status=3)
+    assert documents == counted(good="cow")
+    for kind, (name, _) in files.items():
+        assert f"in/{name}: compressed with {kind}," in said
+
+
+def test_a_folder_of_compressed_shards_is_a_data_set(upend: Upend, tmp_path: Path) -> None:
+    shards = {
+        "c4/en/c4-00000.json.gz": gz(jsonl({"text": "ant", "url": "u"}, {"text": "bee"})),
+        "c4/en/c4-00001.json.gz": gz(jsonl({"text": "cow"})),
+        "c4/README.md": "dog",
+        "c4/logo.png.gz": gz(b"\x89PNG\0"),
+    }
+    write(tmp_path, shards)
+    assert invert(upend, "c4")[0] == {
+        "en/c4-00000.json.gz:1": {"ant": 1},
+        "en/c4-00000.json.gz:2": {"bee": 1},
+        "en/c4-00001.json.gz:1": {"cow": 1},
+    }
+    write(tmp_path, {"c4/notes.txt.gz": gz(b"eel")})
+    assert {"README.md", "notes.txt.gz"} < invert(upend, "c4")[0].keys()
+
+
+@pytest.mark.parametrize("pieces", [1, 16])
+def test_what_is_small_only_on_disk_is_not_held_whole(upend: Upend, tmp_path: Path, pieces: int) -> None:
+    line = b"ant " * 250 + b"\n"
+    write(tmp_path, {f"in/{number}": zstd(line * (12_800 // pieces)) for number in range(pieces)})
+    upend("build", "in", "--format", "lines", "-o", "out", "--report", "report", tuning="run_bytes=1")
+    report = json.loads((tmp_path / "report").read_text())
+    assert report["documents"] == 12_800
+    assert report["runs"] > 1  # A run ends only between splits.
+
+
+def test_scifact_is_read_as_downloaded(upend: Upend) -> None:
+    if not (collections := os.environ.get("UPEND_COLLECTIONS")):
+        pytest.skip("UPEND_COLLECTIONS does not name a folder that holds scifact/corpus.jsonl.gz")
+    path = Path(collections).resolve() / "scifact" / "corpus.jsonl.gz"
+    records = [json.loads(line) for line in gzip.decompress(path.read_bytes()).splitlines()]
+    assert "5,183 documents" in upend("build", path, "--analyzer", "whitespace", "-o", "out").stderr
+    documents = documents_in(upend("dump", "out", "--style", "jsonl"))
+    assert {name: sum(terms.values()) for name, terms in documents.items()} == {
+        record["_id"]: len(f"{record['title']} {record['text']}".encode().split()) for record in records
+    }
