@@ -36,6 +36,7 @@ upend_library(base Threads::Threads m)
 pkg_check_modules(ICU REQUIRED IMPORTED_TARGET icu-uc)
 pkg_check_modules(ISAL REQUIRED IMPORTED_TARGET libisal)
 pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
+pkg_check_modules(PCRE2 REQUIRED IMPORTED_TARGET libpcre2-8)
 find_package(simdjson REQUIRED)
 
 upend_library(text upend_base PkgConfig::ICU)
@@ -43,7 +44,8 @@ upend_library(input upend_base simdjson::simdjson PkgConfig::ISAL PkgConfig::ZST
 upend_library(index upend_base upend_text)
 upend_library(output upend_index PkgConfig::ISAL PkgConfig::ZSTD)
 add_subdirectory(host/device)
-upend_library(engine upend_input upend_text upend_device upend_index upend_output)
+upend_library(group upend_input upend_text upend_output PkgConfig::PCRE2)
+upend_library(engine upend_group upend_input upend_text upend_device upend_index upend_output)
 
 # What uses this sees the public headers alone.
 add_library(upend_api INTERFACE)

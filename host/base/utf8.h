@@ -9,6 +9,14 @@ static inline bool utf8_is_continuation(uint8_t byte)
     return (byte & 0xc0) == 0x80;
 }
 
+static inline bool utf8_is_ascii(struct span text)
+{
+    uint8_t all = 0;
+    for (size_t i = 0; i < text.size; i++)
+        all |= text.data[i];
+    return all < 0x80;
+}
+
 /* The start of the first character at or after `position`, judged by at most three bytes. */
 static inline size_t utf8_align(struct span text, size_t position)
 {

@@ -7,6 +7,7 @@
 enum exit_status run_build(struct options *options);
 enum exit_status run_count(struct options *options);
 enum exit_status run_invert(struct options *options);
+enum exit_status run_group(struct options *options);
 enum exit_status run_dump(struct options *options);
 
 /* queries.c */

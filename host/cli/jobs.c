@@ -6,18 +6,24 @@
 typedef enum upend_status job_fn(const struct options *options, struct upend_report *report,
                                  struct upend_error *err);
 
-static enum exit_status run_job(struct options *options, job_fn *job)
+/* What the report's documents, tokens, terms and postings are called. */
+static const char *const index_nouns[] = {"document", "token", "term", "posting"};
+static const char *const group_nouns[] = {"line", "pair", "key", "result"};
+
+static enum exit_status run_job(struct options *options, job_fn *job, const char *const *nouns)
 {
     struct monitor monitor;
     if (!monitor_begin(&monitor, options))
         return EXIT_FAILED;
     const struct upend_report *report = &monitor.report;
     const enum upend_status status = job(options, &monitor.report, &monitor.err);
-    char result[256];
-    (void)snprintf(result, sizeof result, "%s document%s, %s token%s, %s term%s, %s posting%s",
-                   grouped(report->documents).text, plural(report->documents), grouped(report->tokens).text,
-                   plural(report->tokens), grouped(report->terms).text, plural(report->terms),
-                   grouped(report->postings).text, plural(report->postings));
+
+    const uint64_t totals[] = {report->documents, report->tokens, report->terms, report->postings};
+    char result[256], *end = result;
+    for (size_t i = !report->documents; i < sizeof totals / sizeof *totals;
+         i++) /* Stage two may not know its documents. */
+        end += snprintf(end, sizeof result / 4, "%s%s %s%s", end == result ? "" : ", ",
+                        grouped(totals[i]).text, nouns[i], plural(totals[i]));
     return monitor_end(&monitor, status, result);
 }
 
@@ -37,8 +43,17 @@ static enum upend_status count(const struct options *options, struct upend_repor
 static enum upend_status invert(const struct options *options, struct upend_report *report,
                                 struct upend_error *err)
 {
+    if (options->from_counts)
+        return upend_invert_counts(&options->input, &options->source, &options->output, &options->work,
+                                   report, err);
     return upend_invert(&options->input, options->analyzer, &options->output, options->counts, &options->work,
                         report, err);
+}
+
+static enum upend_status group(const struct options *options, struct upend_report *report,
+                               struct upend_error *err)
+{
+    return upend_group(&options->input, &options->steps, &options->output, &options->work, report, err);
 }
 
 static enum upend_status dump(const struct options *options, struct upend_report *report,
@@ -54,20 +69,25 @@ static enum upend_status dump(const struct options *options, struct upend_report
 
 enum exit_status run_build(struct options *options)
 {
-    return run_job(options, build);
+    return run_job(options, build, index_nouns);
 }
 
 enum exit_status run_count(struct options *options)
 {
-    return run_job(options, count);
+    return run_job(options, count, index_nouns);
 }
 
 enum exit_status run_invert(struct options *options)
 {
-    return run_job(options, invert);
+    return run_job(options, invert, index_nouns);
+}
+
+enum exit_status run_group(struct options *options)
+{
+    return run_job(options, group, group_nouns);
 }
 
 enum exit_status run_dump(struct options *options)
 {
-    return run_job(options, dump);
+    return run_job(options, dump, index_nouns);
 }

@@ -163,6 +163,7 @@ static bool write_report(const char *path, const struct upend_report *report)
                   {"postings", report->postings},
                   {"rejected", report->rejected},
                   {"skipped", report->skipped},
+                  {"LINESKIP", report->lines_skipped},
                   {"long_tokens", report->long_tokens},
                   {"runs", report->runs},
                   {"peak_memory_bytes", report->peak_memory_bytes}};

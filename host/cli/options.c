@@ -40,6 +40,13 @@ enum key {
     KEY_JSON,
     KEY_TOP,
     KEY_TEST,
+    KEY_MAP,
+    KEY_REDUCE,
+    KEY_THEN,
+    KEY_DELIMITER,
+    KEY_FROM_COUNTS,
+    KEY_FROM_STYLE,
+    KEY_DOCUMENTS,
 };
 
 /* Under a heading, --help lists options in the order of their names. */
@@ -49,6 +56,20 @@ static const struct known_option {
     const char *name, *value, *help;
 } known_options[] = {
     {OPTIONS_GROUP, 0, NULL, NULL, "The job:"},
+    {OPTIONS_GROUP, KEY_MAP, "map", "STEP",
+     "Before the shuffle (repeatable; default 'fields 2 1'): fields K V, match REGEX, replace /REGEX/TEXT/, "
+     "keep REGEX, drop REGEX, words or swap"},
+    {OPTIONS_GROUP, KEY_REDUCE, "reduce", "REDUCER",
+     "join SEP (default 'join |'), distinct SEP, count, sum, each or unique"},
+    {OPTIONS_GROUP, KEY_THEN, "then", "STEP", "After the reducer (repeatable)"},
+    {OPTIONS_GROUP, KEY_DELIMITER, "delimiter", "TEXT", "Where fields splits (default: at runs of blanks)"},
+    {OPTIONS_INVERT, 0, NULL, NULL, "Stage two alone:"},
+    {OPTIONS_INVERT, KEY_FROM_COUNTS, "from-counts", NULL,
+     "The input is the text of stage one, upend's or Hadoop's"},
+    {OPTIONS_INVERT, KEY_FROM_STYLE, "from-style", "STYLE",
+     "Its style, unless upend recorded it (default: --style)"},
+    {OPTIONS_INVERT, KEY_DOCUMENTS, "documents", "PATH",
+     "The original folder, or a list of the document names"},
     {OPTIONS_OUTPUT, 0, NULL, NULL, "Output:"},
     {OPTIONS_OUTPUT, KEY_OUTPUT, "output", "DIR", "The output folder, new or empty"},
     {OPTIONS_OUTPUT, KEY_OVERWRITE, "overwrite", NULL,
@@ -96,7 +117,7 @@ static const struct known_option {
 };
 
 enum { KNOWN_OPTIONS = sizeof known_options / sizeof *known_options };
-enum list { LIST_ARGUMENTS, LIST_INCLUDE, LIST_EXCLUDE, LIST_TEXT_FIELDS, LIST_COUNT };
+enum list { LIST_ARGUMENTS, LIST_INCLUDE, LIST_EXCLUDE, LIST_TEXT_FIELDS, LIST_MAP, LIST_THEN, LIST_COUNT };
 
 struct parsing {
     const struct command *command;
@@ -166,6 +187,27 @@ static void add_to_list(struct options *options, enum list list, struct upend_st
     strings->items = items;
 }
 
+static void set_once(const struct argp_state *state, int key, const char **option, const char *value)
+{
+    if (*option)
+        argp_error(state, "--%s can be given only once", name_of(key));
+    *option = value;
+}
+
+static void check_stage_two(const struct argp_state *state, struct options *options)
+{
+    const struct upend_input *input = &options->input;
+    if (!options->from_counts && (options->source.documents || options->source.style_is_stated))
+        argp_error(state, "--documents and --from-style need --from-counts");
+    if (options->from_counts &&
+        (options->counts || input->format || input->id_field || input->text_fields.count))
+        argp_error(
+            state,
+            "--counts, --format, --id-field and --text-field belong to stage one, which --from-counts skips");
+    if (!options->source.style_is_stated)
+        options->source.style = options->output.style;
+}
+
 static void check_whole(const struct argp_state *state, const struct command *command,
                         struct options *options)
 {
@@ -177,7 +219,9 @@ static void check_whole(const struct argp_state *state, const struct command *co
                    options->arguments.items[command->max_arguments], command->name, command->arguments);
     if (options->input.strict && options->allow_rejects)
         argp_error(state, "--strict and --allow-rejects exclude each other");
+    check_stage_two(state, options);
     options->input.paths = options->arguments;
+    options->steps.analyzer = options->analyzer;
 }
 
 static void show_help(const struct argp_state *state, const struct command *command)
@@ -190,6 +234,7 @@ static void show_help(const struct argp_state *state, const struct command *comm
 // NOLINTNEXTLINE(readability-non-const-parameter): argp fixes this signature.
 static error_t parse_option(int key, char *value, struct argp_state *state)
 {
+    static const char styles[] = "arrow, comma, tsv or jsonl";
     const struct parsing *parsing = state->input;
     struct options *options = parsing->options;
     struct upend_input *input = &options->input;
@@ -202,12 +247,20 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
     case KEY_QUIET:         options->quiet = true; break;
     case KEY_OUTPUT:        output->folder = value; break;
     case KEY_OVERWRITE:     output->overwrite = true; break;
-    case KEY_STYLE:         output->style = parse_choice(state, key, value, "arrow, comma, tsv or jsonl"); break;
+    case KEY_STYLE:         output->style = parse_choice(state, key, value, styles); break;
     case KEY_ORDER:         output->order = parse_choice(state, key, value, "doc, name, reverse or count"); break;
     case KEY_PARTS:         output->parts = parse_number(state, key, value, 1); break;
     case KEY_COMPRESS:      output->compression = parse_choice(state, key, value, "none, gz or zst"); break;
     case KEY_STAGE:         options->stage = parse_choice(state, key, value, "postings or counts"); break;
     case KEY_COUNTS:        options->counts = value; break;
+    case KEY_FROM_COUNTS:   options->from_counts = true; break;
+    case KEY_FROM_STYLE:    options->source.style = parse_choice(state, key, value, styles);
+                            options->source.style_is_stated = true; break;
+    case KEY_DOCUMENTS:     options->source.documents = value; break;
+    case KEY_MAP:           add_to_list(options, LIST_MAP, &options->steps.map, value); break;
+    case KEY_THEN:          add_to_list(options, LIST_THEN, &options->steps.then, value); break;
+    case KEY_REDUCE:        set_once(state, key, &options->steps.reduce, value); break;
+    case KEY_DELIMITER:     options->steps.delimiter = value; break;
     case KEY_INCLUDE:       add_to_list(options, LIST_INCLUDE, &input->include, value); break;
     case KEY_EXCLUDE:       add_to_list(options, LIST_EXCLUDE, &input->exclude, value); break;
     case KEY_HIDDEN:        input->hidden = true; break;

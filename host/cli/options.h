@@ -1,7 +1,7 @@
 /* The command line, parsed. */
 #ifndef UPEND_CLI_OPTIONS_H
 #define UPEND_CLI_OPTIONS_H
-#include "upend/text.h"
+#include "upend/group.h"
 
 enum exit_status { EXIT_DONE, EXIT_FAILED, EXIT_USAGE, EXIT_REJECTS };
 
@@ -26,10 +26,12 @@ struct options {
     struct upend_input input; /* Its paths are the arguments. */
     struct upend_work work;
     struct upend_text_output output;
+    struct upend_counts_source source;
+    struct upend_group_steps steps;
     const char *analyzer, *report, *counts;
     enum upend_text_stage stage;
     size_t top;
-    bool quiet, allow_rejects, json, test;
+    bool from_counts, quiet, allow_rejects, json, test;
     const char **strings; /* Room for all lists. */
     size_t list_room;
 };

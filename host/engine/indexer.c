@@ -194,8 +194,9 @@ enum upend_status indexer_run(struct job *job, const struct upend_input *input,
     indexer->writers = crew_alloc(&job->crew, sizeof *indexer->writers);
     enum upend_status status = indexer->writers ? UPEND_OK : FAIL_MEMORY(err, "the job");
     if (status == UPEND_OK)
-        status = pipeline_open(&indexer->pipeline, job, input,
-                               (struct mapper){SHUFFLE_COUNT, analyzer, map_document, NULL}, err);
+        status = pipeline_open(
+            &indexer->pipeline, job, input,
+            (struct mapper){.mode = SHUFFLE_COUNT, .analyzer = analyzer, .take = map_document}, err);
     if (status == UPEND_OK)
         status = index_input(indexer, job, &writer, err);
     if (status == UPEND_OK) {

@@ -196,6 +196,8 @@ static enum upend_status settle_portion(struct pipeline *pipeline, struct portio
     const struct split_notes *notes = &portion->notes;
     portion->lines_before = notes->continues_file ? pipeline->lines_before : 0;
     pipeline->lines_before = portion->lines_before + notes->lines;
+    buffer_append(&pipeline->split_lines, &portion->lines_before, sizeof portion->lines_before);
+    TRY(buffer_check(&pipeline->split_lines, "the line numbers", err));
     input_tally_add(&pipeline->tally, &notes->tally);
     pipeline->job->report->long_tokens += portion->long_token_count;
 
@@ -232,6 +234,8 @@ enum upend_status pipeline_next_run(struct pipeline *pipeline, struct run *run, 
     if (collect_portions(pipeline, run, status == UPEND_OK ? err : &later) != UPEND_OK && status == UPEND_OK)
         return UPEND_ERR_MEMORY;
     TRY(status);
+    if (pipeline->mapper.check)
+        TRY(pipeline->mapper.check(pipeline, err));
     run->is_last = source_is_exhausted(&pipeline->source);
     pipeline->expected_terms = max_u64(pipeline->expected_terms, run->dictionary->entry_count);
     job->report->runs++;
@@ -319,5 +323,6 @@ void pipeline_close(struct pipeline *pipeline)
     pipeline_stop(pipeline);
     source_free(&pipeline->source);
     listing_free(&pipeline->listing);
+    buffer_free(&pipeline->split_lines);
     buffer_free(&pipeline->spoiled_files);
 }

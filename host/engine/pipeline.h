@@ -22,6 +22,8 @@ struct mapper {
     const struct analyzer
         *analyzer; /* Of the workers' tokenizers. It makes terms when mode is SHUFFLE_COUNT. */
     enum upend_status (*take)(void *worker, const struct record *record, struct upend_error *err);
+    /* Optional. May fail the job after a run is read, before its rejects are recorded. */
+    enum upend_status (*check)(const struct pipeline *pipeline, struct upend_error *err);
     void *context;
 };
 
@@ -45,6 +47,7 @@ struct pipeline {
 
     struct input_tally tally;
     uint64_t lines_before;       /* Of the next split, if it continues a file. */
+    struct buffer split_lines;   /* uint64_t: the lines before each split so far. */
     struct buffer spoiled_files; /* uint32_t, rising: files whose one document is rejected. */
 };
 

@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#define RELEASE_BYTES (2 * MIB)
+
 enum upend_status header_check(struct span file, const char *magic, const char *path, struct upend_error *err)
 {
     struct file_header header;
@@ -76,6 +78,9 @@ enum upend_status segment_check(const struct segment *segment, uint64_t offset, 
             return FAIL_DAMAGED(err, segment->path, what);
         }
         atomic_store_explicit(&segment->page_is_checked[page], true, memory_order_relaxed);
+        if (start % RELEASE_BYTES == 0 &&
+            start >= offset + RELEASE_BYTES) /* A long value need not fit in memory. */
+            mapping_release((struct span){bytes.data - RELEASE_BYTES, RELEASE_BYTES});
     }
     return UPEND_OK;
 }

@@ -51,30 +51,36 @@ static enum upend_status write_terms(struct task *task, struct line_writer *writ
     return UPEND_OK;
 }
 
-static enum upend_status write_name_lines(const struct name_list *names, struct file *file,
-                                          struct buffer *text, struct upend_error *err)
+static enum upend_status write_name_lines(const struct upend_index *index, struct table_reader *reader,
+                                          struct file *file, struct buffer *text, struct upend_error *err)
 {
-    for (size_t i = 0; i < names->count; i++) {
-        buffer_append_span(text, names->written[i]);
-        buffer_append_byte(text, '\n');
-        if (text->size < MIB && i + 1 < names->count)
-            continue;
-        TRY(buffer_check(text, "the document names", err));
-        TRY(file_write(file, buffer_span(text), err));
-        text->size = 0;
+    for (size_t i = 0; i < index->list.count; i++) {
+        table_open(reader, &index->list.segments[i], SECTION_NAMES);
+        TRY(table_next(reader, err));
+        while (reader->has_entry) {
+            append_listed_name(text, buffer_span(&reader->key));
+            buffer_append_byte(text, '\n');
+            TRY(table_next(reader, err));
+            if (text->size < MIB && reader->has_entry)
+                continue;
+            TRY(buffer_check(text, "the document names", err));
+            TRY(file_write(file, buffer_span(text), err));
+            text->size = 0;
+        }
     }
     return file_finish(file, err);
 }
 
-/* What stage two needs to read the counts back: the names as the parts have them, and the style. */
-static enum upend_status write_companions(const struct name_list *names, const struct parts *parts,
+/* What stage two needs to read the counts back: the names in their order, and the style. */
+static enum upend_status write_companions(const struct upend_index *index, const struct parts *parts,
                                           struct upend_error *err)
 {
+    struct table_reader reader = {0};
     struct buffer text = {0};
     struct file file = {0};
     enum upend_status status = file_create(&file, parts->staging, DOCUMENTS_NAME, err);
     if (status == UPEND_OK)
-        status = write_name_lines(names, &file, &text, err);
+        status = write_name_lines(index, &reader, &file, &text, err);
     buffer_printf(&text, "%s\n", style_name(parts->output->style));
     if (status == UPEND_OK)
         status = buffer_check(&text, "the output", err);
@@ -82,6 +88,7 @@ static enum upend_status write_companions(const struct name_list *names, const s
         status = file_save(parts->staging, STYLE_NAME, buffer_span(&text), err);
     file_close(&file);
     buffer_free(&text);
+    table_reader_free(&reader);
     return status;
 }
 
@@ -106,7 +113,7 @@ static enum upend_status run(struct dumping *dumping, struct parts *parts, struc
     TRY(parts_write(parts, term_ranges_count(&dumping->ranges), joins_keys ? joined_keys_write : write_terms,
                     dumping, err));
     return parts->staging && dumping->stage == UPEND_STAGE_COUNTS
-               ? write_companions(&dumping->names, parts, err)
+               ? write_companions(dumping->index, parts, err)
                : UPEND_OK;
 }
 

@@ -58,19 +58,42 @@ void append_json_text(struct buffer *out, struct span text)
     buffer_append_span(out, span_after(text, copied));
 }
 
-void append_name(struct buffer *out, const struct line_shape *shape, struct span name)
+static void append_on_one_line(struct buffer *out, struct span name, bool doubles_backslashes)
 {
-    if (shape->is_json) {
-        append_json_text(out, name);
-        return;
-    }
     size_t copied = 0;
     for (size_t at = 0; at < name.size; at++) {
-        if (name.data[at] >= ' ' || !line_break_letter(name.data[at]))
+        const uint8_t byte = name.data[at];
+        if (byte < ' ' ? !line_break_letter(byte) : byte != '\\' || !doubles_backslashes)
             continue;
         buffer_append(out, name.data + copied, at - copied);
-        buffer_append(out, (char[]){'\\', line_break_letter(name.data[at])}, 2);
+        buffer_append(out, (char[]){'\\', (char)(byte < ' ' ? line_break_letter(byte) : byte)}, 2);
         copied = at + 1;
     }
     buffer_append_span(out, span_after(name, copied));
+}
+
+void append_name(struct buffer *out, const struct line_shape *shape, struct span name)
+{
+    if (shape->is_json)
+        append_json_text(out, name);
+    else
+        append_on_one_line(out, name, false);
+}
+
+void append_listed_name(struct buffer *out, struct span name)
+{
+    append_on_one_line(out, name, true);
+}
+
+size_t unescape_listed_name(uint8_t *text, size_t size)
+{
+    static const char letters[] = "tnr\\", meanings[] = "\t\n\r\\";
+    size_t kept = 0;
+    for (size_t at = 0; at < size; at++) {
+        const char *letter =
+            text[at] == '\\' && at + 1 < size ? memchr(letters, text[at + 1], sizeof letters - 1) : NULL;
+        text[kept++] = letter ? (uint8_t)meanings[letter - letters] : text[at];
+        at += letter != NULL;
+    }
+    return kept;
 }

@@ -51,6 +51,11 @@ void append_json_text(struct buffer *out, struct span text);
 /* Appends a document's name as the shape writes it. */
 void append_name(struct buffer *out, const struct line_shape *shape, struct span name);
 
+/* A name in `_DOCUMENTS` is escaped as in the text styles, and its backslashes are doubled, so
+ * that it can be restored. Unescaping works in place and returns the new size. */
+void append_listed_name(struct buffer *out, struct span name);
+size_t unescape_listed_name(uint8_t *text, size_t size);
+
 static inline void line_open(struct buffer *out, const struct line_shape *shape, struct span term)
 {
     buffer_append_span(out, glue_span(&shape->opening));

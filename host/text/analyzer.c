@@ -66,19 +66,11 @@ size_t analyzer_next_cut(const struct analyzer *analyzer, struct span text, size
     return text.size;
 }
 
-static bool is_ascii(struct span text)
-{
-    uint8_t all = 0;
-    for (size_t i = 0; i < text.size; i++)
-        all |= text.data[i];
-    return all < 0x80;
-}
-
 enum upend_status analyzer_term(const struct analyzer *analyzer, struct span spelling, struct buffer *scratch,
                                 struct span *term, struct upend_error *err)
 {
     *term = spelling;
-    if (analyzer->kind == ANALYZER_WHITESPACE || is_ascii(spelling)) /* The tokenizer has folded ASCII. */
+    if (analyzer->kind == ANALYZER_WHITESPACE || utf8_is_ascii(spelling)) /* The tokenizer has folded ASCII. */
         return UPEND_OK;
 
     /* The worst expansion is U+FDFA: 3 bytes to 18 UTF-16 units. A unit takes up to 3 bytes of UTF-8. */

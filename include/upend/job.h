@@ -36,7 +36,7 @@ struct upend_work {
     bool (*cancelled)(void *context);
     /* From any thread, one call at a time. `total_bytes` is 0 when unknown. */
     void (*progress)(void *context, const char *stage, uint64_t done_bytes, uint64_t total_bytes);
-    /* "FILE:LINE: cause" for each rejected record, on the calling thread. */
+    /* "FILE:LINE: cause" for each rejected record. From any thread, one call at a time. */
     void (*rejected)(void *context, const char *message);
 };
 

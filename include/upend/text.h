@@ -39,4 +39,18 @@ UPEND_MUST_CHECK enum upend_status upend_invert(const struct upend_input *input,
                                                 const char *counts_folder, const struct upend_work *work,
                                                 struct upend_report *report, struct upend_error *err);
 
+struct upend_counts_source {
+    /* The original folder, or a list of names. NULL: the `_DOCUMENTS` beside the input, if any. */
+    const char *documents;
+    enum upend_style style; /* Of input that has no `_STYLE` beside it. */
+    bool style_is_stated;   /* Then a `_STYLE` that differs is an error. */
+};
+
+/* Stage two alone, on the text of stage one, upend's or Hadoop's. */
+UPEND_MUST_CHECK enum upend_status upend_invert_counts(const struct upend_input *input,
+                                                       const struct upend_counts_source *source,
+                                                       const struct upend_text_output *output,
+                                                       const struct upend_work *work,
+                                                       struct upend_report *report, struct upend_error *err);
+
 #endif

@@ -1,0 +1,178 @@
+/* The reduce side of upend_group: a key's values become lines. */
+#include "engine/grouping.h"
+#include "output/style.h"
+
+struct reducing {
+    const struct plan *plan;
+    struct grouper *grouper;
+    struct key_group *group;
+    bool is_json;
+};
+
+static void append_text(struct buffer *out, bool is_json, struct span text)
+{
+    (is_json ? append_json_text : buffer_append_span)(out, text);
+}
+
+static void open_line(const struct reducing *reducing, struct span key, bool value_is_number)
+{
+    struct buffer *out = reducing->group->writer->out;
+    reducing->group->totals.postings++;
+    if (reducing->is_json) {
+        buffer_append_span(out, SPAN_LITERAL("{\"key\":\""));
+        append_json_text(out, key);
+        buffer_append_span(out,
+                           value_is_number ? SPAN_LITERAL("\",\"value\":") : SPAN_LITERAL("\",\"value\":\""));
+    } else {
+        buffer_append_span(out, key);
+        buffer_append_byte(out, '\t');
+    }
+}
+
+static enum upend_status close_line(const struct reducing *reducing, bool value_is_number)
+{
+    struct line_writer *writer = reducing->group->writer;
+    if (reducing->is_json)
+        buffer_append_span(writer->out, value_is_number ? SPAN_LITERAL("}") : SPAN_LITERAL("\"}"));
+    buffer_append_byte(writer->out, '\n');
+    return line_writer_check(writer);
+}
+
+static enum upend_status write_pair(void *context, struct pair pair, struct upend_error *err)
+{
+    (void)err;
+    const struct reducing *reducing = context;
+    const enum reducer_kind reducer = reducing->plan->reducer;
+    const bool is_number =
+        (reducer == REDUCER_COUNT || reducer == REDUCER_SUM) && !reducing->plan->then.count;
+    open_line(reducing, pair.key, is_number);
+    append_text(reducing->group->writer->out, reducing->is_json, pair.value);
+    return close_line(reducing, is_number);
+}
+
+/* Passes a result through the --then steps. */
+static enum upend_status emit(struct reducing *reducing, struct span value)
+{
+    struct key_group *group = reducing->group;
+    struct grouper *grouper = reducing->grouper;
+    const enum upend_status status =
+        chain_run(&grouper->then, (struct pair){group->merge.term, value}, write_pair, reducing, group->err);
+    if (status != UPEND_ERR_INPUT)
+        return status;
+    grouper->lines_skipped += grouper->then.is_line_skip;
+    key_group_reject(group, (struct span){0}, group->err->message);
+    return UPEND_OK;
+}
+
+static void append_escaped(struct buffer *out, struct span value, struct span separator)
+{
+    for (size_t at = 0; at < value.size;) {
+        const struct span rest = span_after(value, at);
+        const size_t size = span_starts_with(rest, separator) ? separator.size : 1;
+        /* The start of a longer separator is escaped too where the separator after it could complete it. */
+        const bool ends_in_part = rest.size < separator.size && span_starts_with(separator, rest) &&
+                                  span_starts_with(separator, span_after(separator, rest.size));
+        if (value.data[at] == '\\' || span_starts_with(rest, separator) || ends_in_part)
+            buffer_append_byte(out, '\\');
+        buffer_append(out, value.data + at, size);
+        at += size;
+    }
+}
+
+/* Whether padded text holds the byte or a backslash.  */
+static inline bool may_need_escape(struct span text, uint8_t byte)
+{
+    typedef uint8_t bytes __attribute__((vector_size(16)));
+    static const uint8_t inside[32] = {255, 255, 255, 255, 255, 255, 255, 255,
+                                       255, 255, 255, 255, 255, 255, 255, 255};
+    bytes found = {0}, chunk, mask;
+    for (size_t at = 0; at < text.size; at += 16) {
+        memcpy(&chunk, text.data + at, sizeof chunk);
+        memcpy(&mask, inside + 16 - min_u64(text.size - at, 16), sizeof mask);
+        found |= (bytes)((chunk == byte) | (chunk == '\\')) & mask;
+    }
+    return load_u64(&found) | load_u64((const uint8_t *)&found + 8);
+}
+
+static void append_joined(struct buffer *out, const struct values *values, struct span separator)
+{
+    for (size_t i = 0; i < values->count; i++) {
+        struct span value = values->block[i];
+        if (may_need_escape(value, separator.data[0])) {
+            append_escaped(out, value, separator);
+            value.size = 0;
+        }
+        uint8_t *end = buffer_reserve(out, value.size + separator.size);
+        if (end)
+            buffer_commit(out, copy_padded(copy_padded(end, value), separator));
+    }
+}
+
+/* Without --then, the line streams. A step needs the whole value. */
+static enum upend_status join(struct reducing *reducing)
+{
+    struct key_group *group = reducing->group;
+    struct values *values = &reducing->grouper->values;
+    struct buffer *joined = &reducing->grouper->joined;
+    const bool streams = !reducing->plan->then.count;
+    if (streams)
+        open_line(reducing, group->merge.term, false);
+    for (joined->size = 0; values->count;) {
+        append_joined(streams && !reducing->is_json ? group->writer->out : joined, values,
+                      reducing->plan->separator);
+        TRY(buffer_check(joined, "the values of one key", group->err));
+        if (streams && reducing->is_json) {
+            append_json_text(group->writer->out, buffer_span(joined));
+            joined->size = 0;
+        }
+        TRY(line_writer_check(group->writer));
+        TRY(values_next(values, group->err));
+    }
+    return streams ? close_line(reducing, false) : emit(reducing, buffer_span(joined));
+}
+
+static enum upend_status emit_each(struct reducing *reducing)
+{
+    for (struct values *values = &reducing->grouper->values; values->count;) {
+        for (size_t i = 0; i < values->count; i++)
+            TRY(emit(reducing, values->block[i]));
+        TRY(values_next(values, reducing->group->err));
+    }
+    return UPEND_OK;
+}
+
+static enum upend_status emit_total(struct reducing *reducing)
+{
+    int64_t total = 0;
+    for (struct values *values = &reducing->grouper->values; values->count;) {
+        for (size_t i = 0; reducing->plan->reducer == REDUCER_SUM && i < values->count; i++) {
+            int64_t sum;
+            if (__builtin_add_overflow(total, (int64_t)load_u64(values->block[i].data), &sum))
+                key_group_reject(reducing->group, span_after(values->block[i], sizeof sum),
+                                 "the sum would overflow 64 bits");
+            else
+                total = sum;
+        }
+        total += reducing->plan->reducer == REDUCER_COUNT ? (int64_t)values->count : 0;
+        TRY(values_next(values, reducing->group->err));
+    }
+    uint8_t text[1 + DECIMAL_MAX_BYTES + PADDING_BYTES] = "-";
+    const uint8_t *end = decimal_put(text + (total < 0), total < 0 ? -(uint64_t)total : (uint64_t)total);
+    return emit(reducing, (struct span){text, (size_t)(end - text)});
+}
+
+enum upend_status group_reduce_key(void *context, struct key_group *group)
+{
+    const struct grouping *grouping = context;
+    const struct upend_text_output *output = grouping->pairs.output;
+    const enum reducer_kind reducer = grouping->plan.reducer;
+    struct reducing reducing = {&grouping->plan, &grouping->groupers[group->worker], group,
+                                output->style == UPEND_STYLE_JSONL};
+    const bool is_total = reducer == REDUCER_COUNT || reducer == REDUCER_SUM;
+    TRY(values_begin(&reducing.grouper->values, &group->merge, is_total ? UPEND_ORDER_DOC : output->order,
+                     reducer == REDUCER_DISTINCT || reducer == REDUCER_UNIQUE, group->err));
+    TRY(values_next(&reducing.grouper->values, group->err));
+    if (is_total)
+        return emit_total(&reducing);
+    return reducer == REDUCER_JOIN || reducer == REDUCER_DISTINCT ? join(&reducing) : emit_each(&reducing);
+}
