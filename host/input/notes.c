@@ -32,6 +32,7 @@ void input_tally_describe_skips(const struct input_tally *tally, struct buffer *
         [SKIP_PDF] = {"PDF file", " (convert them with pdftotext)"},
         [SKIP_BESIDE_DATA_SET] = {"file", " beside a data set, such as its README (--format takes them)"},
         [SKIP_ABOVE_HEADER] = {"row", " above a header"},
+        [SKIP_REPEATED_HEADER] = {"repeated header", ""},
         [SKIP_FILTERED] = {"path", " left out by --include or --exclude"},
     };
     const char *separator = "";
@@ -48,8 +49,11 @@ void input_tally_describe_skips(const struct input_tally *tally, struct buffer *
 void notes_reject(struct split_notes *notes, struct place place, bool spoils_document,
                   const struct upend_error *err)
 {
-    const struct reject reject = {place, spoils_document, notes->causes.size};
-    buffer_append(&notes->causes, err->message, strlen(err->message) + 1);
+    /* A file of the wrong format has one cause on every line, and the cause may be longer than the line. */
+    const struct span cause = {(const uint8_t *)err->message, strlen(err->message) + 1};
+    if (!span_ends_with(buffer_span(&notes->causes), cause))
+        buffer_append_span(&notes->causes, cause);
+    const struct reject reject = {place, spoils_document, notes->causes.size - cause.size};
     buffer_append(&notes->rejects, &reject, sizeof reject);
     notes->rejects.failed |= notes->causes.failed;
 }

@@ -12,6 +12,7 @@ enum skip_reason {
     SKIP_PDF,
     SKIP_BESIDE_DATA_SET,
     SKIP_ABOVE_HEADER,
+    SKIP_REPEATED_HEADER,
     SKIP_FILTERED, /* The user asked for it, so it is explained but not counted. */
     SKIP_REASON_COUNT
 };
@@ -50,7 +51,7 @@ struct split_notes {
     uint64_t lines;      /* Line ends passed, if the next split may continue the file. */
     struct input_tally tally;
     struct buffer rejects; /* struct reject, in input order. */
-    struct buffer causes;  /* Strings. */
+    struct buffer causes;  /* Strings, which neighbouring rejects may share. */
 };
 
 /* Takes the cause from err->message. */

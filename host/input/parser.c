@@ -99,7 +99,10 @@ static enum upend_status read_line(struct parser *parser, const struct layout *l
     const struct place place = {layout->file, notes->lines};
     struct parsed parsed;
     enum upend_status status = parse_line(parser, layout, line, &parsed, err);
-    if (status == UPEND_OK) {
+    if (status == UPEND_OK && layout->format == FORMAT_TSV &&
+        tsv_repeats_header(&parser->reading->fields, &layout->tsv, &parsed)) {
+        notes->tally.skipped[SKIP_REPEATED_HEADER]++;
+    } else if (status == UPEND_OK) {
         notes->tally.fields |= parsed.used_fields;
         const struct record record = {place, parsed.id, parsed.texts, parsed.text_count, false};
         status = parser->sink.take(parser->sink.context, &record, err);

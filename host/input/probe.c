@@ -191,8 +191,12 @@ static enum upend_status run(const struct probe *probe)
                   size < probe->reading->block_bytes ? max_u64(size + 1, HEAD_BYTES) : HEAD_BYTES,
                   probe->err));
     TRY(decompress_add(probe->feed, probe->err));
-    if (!feed_bytes(probe->feed).size)
+    if (!feed_bytes(probe->feed).size) {
         TRY(feed_check(probe->feed, probe->err));
+        if (size ==
+            SIZE_UNKNOWN) /* An empty file is a document, but a silent pipe is a writer that failed. */
+            return UPEND_OK;
+    }
     TRY(decode(probe));
     bool is_text;
     TRY(check_text(probe, &is_text));

@@ -146,3 +146,20 @@ enum upend_status tsv_parse(const struct fields *fields, const struct tsv_layout
     }
     return parsed->text_count ? UPEND_OK : fail_short(err);
 }
+
+static bool names_field(const struct fields *fields, struct span cell, uint64_t mask)
+{
+    return span_equal_folded(header_name(cell), (const char *)fields->names[fields_first(mask)].data) &&
+           !fields->column_numbers[fields_first(mask)];
+}
+
+bool tsv_repeats_header(const struct fields *fields, const struct tsv_layout *layout,
+                        const struct parsed *parsed)
+{
+    const uint64_t id = layout->used_fields & fields->ids;
+    uint64_t texts = layout->used_fields & fields->texts;
+    bool repeats = id && texts && names_field(fields, parsed->id, id);
+    for (const struct span *text = parsed->texts; repeats && texts; texts &= texts - 1)
+        repeats = names_field(fields, *text++, texts);
+    return repeats;
+}

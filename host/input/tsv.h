@@ -26,4 +26,8 @@ UPEND_MUST_CHECK enum upend_status tsv_find_layout(const struct fields *fields, 
 UPEND_MUST_CHECK enum upend_status tsv_parse(const struct fields *fields, const struct tsv_layout *layout,
                                              struct span row, struct parsed *parsed, struct upend_error *err);
 
+/* Whether a parsed row names its own id and text columns, as where tables were joined with cat. */
+bool tsv_repeats_header(const struct fields *fields, const struct tsv_layout *layout,
+                        const struct parsed *parsed);
+
 #endif

@@ -152,8 +152,11 @@ def test_other_compression_is_rejected_by_name(upend: Upend, tmp_path: Path) -> 
     write(tmp_path / "in", dict(files.values()) | {"good": "cow"})
     documents, said = invert(upend, "in", status=3)
     assert documents == counted(good="cow")
+    grouped = upend("group", "in", "--map", "swap", "--reduce", "count", status=3)
+    assert grouped.stdout == b"cow\t1\n"
     for kind, (name, _) in files.items():
         assert f"in/{name}: compressed with {kind}," in said
+        assert f"in/{name}: compressed with {kind}," in grouped.stderr
 
 
 def test_a_folder_of_compressed_shards_is_a_data_set(upend: Upend, tmp_path: Path) -> None:

@@ -94,6 +94,10 @@ def test_standard_input_and_pipes_take_their_turn(upend: Upend, docs: Path) -> N
     assert found == ["b.c", "stdin", str(reader)]
 
 
+def test_a_pipe_that_brings_nothing_is_no_document(upend: Upend) -> None:
+    assert "no documents" in upend("build", "-", "-o", "out", status=1).stderr
+
+
 def test_a_walk_skips_and_counts(upend: Upend, tmp_path: Path) -> None:
     files = {"in/a": "ant", "in/.b": "ant", "in/.git/c": "ant", "in/_kept": "ant", "other/d": "ant"}
     write(tmp_path, files | {"in/job/_SUCCESS": "", "in/job/_log": "ant", "in/e.pdf": "%PDF-1.4 ant"})

@@ -68,6 +68,13 @@ def test_rows_above_a_header_are_counted(upend: Upend) -> None:
     assert "2 rows above a header" in said
 
 
+def test_the_headers_of_joined_tables_are_skipped(upend: Upend) -> None:
+    tables = "\ufeffid\ttext\na\ttext\n\ufeffid\ttext\nid\tbee\n".encode()
+    documents, said = invert(upend, "-", "--format", "tsv", stdin=tables)
+    assert documents == counted(a="text", id="bee")
+    assert "skipped: 1 repeated header" in said
+
+
 def test_a_row_that_does_not_fit_its_header_is_rejected(upend: Upend, tmp_path: Path) -> None:
     write(tmp_path, {"t.tsv": 'id\ttitle\ttext\na\t"no\nno"\tno\nb\tno\tno\tno\nc\t\tant\n'})
     documents, said = invert(upend, "t.tsv", status=3)
