@@ -1,11 +1,38 @@
+# upend_run_test(NAME COMMAND...) registers a run of a test program.
+function(upend_run_test name)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT LSAN_OPTIONS=suppressions=${PROJECT_SOURCE_DIR}/tests/device/lsan.supp)
+endfunction()
+
 # upend_test(FOLDER/NAME LIBRARY...) builds FOLDER/NAME.c as build/tests/NAME and registers it.
 function(upend_test path)
   get_filename_component(name ${path} NAME)
   add_executable(${name} ${PROJECT_SOURCE_DIR}/tests/${path}.c)
-  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
-  target_link_libraries(${name} PRIVATE PkgConfig::CMOCKA ${ARGN})
+  target_link_libraries(${name} PRIVATE ${ARGN} test_support)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-  add_test(NAME ${name} COMMAND ${name})
+  upend_run_test(${name} ${name})
 endfunction()
 
+add_library(test_support STATIC support/scratch.c)
+target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(test_support PUBLIC upend_base PkgConfig::CMOCKA)
+
+# A sanitizer's runtime must be the first library loaded, and Oclgrind puts its own there.
+find_program(OCLGRIND oclgrind)
+if(OCLGRIND AND NOT UPEND_SANITIZE)
+  set(CAN_SIMULATE TRUE)
+endif()
+
+add_subdirectory(naive)
 add_subdirectory(device)
+add_subdirectory(engine)
+
+upend_test(base/test_keyed_sort)
+upend_test(base/test_parallel)
+upend_test(base/test_string_sort)
+upend_test(index/test_damage engine_trial)
+upend_test(index/test_postings upend_index)
+upend_test(index/test_segment upend_index)
+upend_test(input/test_unescape upend_input)
+upend_test(text/test_tokenizer upend_text naive)
+set_tests_properties(test_parallel PROPERTIES LABELS threads)

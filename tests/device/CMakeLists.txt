@@ -1,8 +1,7 @@
 find_package(OpenCL REQUIRED)
 
 add_library(device_rig STATIC rig.c)
-target_include_directories(device_rig PRIVATE ${PROJECT_SOURCE_DIR}/tests)
-target_link_libraries(device_rig PUBLIC upend_device PkgConfig::CMOCKA)
+target_link_libraries(device_rig PUBLIC upend_device test_support)
 
 add_library(upend_faults SHARED faults.c)
 target_include_directories(upend_faults PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/host
@@ -16,17 +15,11 @@ upend_test(device/test_device device_rig)
 upend_test(device/test_faults upend_faults device_rig)
 upend_test(device/test_shuffler device_rig)
 
-add_test(NAME test_shuffler_gpu_shape COMMAND test_shuffler gpu_shape=1)
-add_test(NAME test_shuffler_small_card COMMAND test_shuffler gpu_shape=1)
-set_tests_properties(test_shuffler_small_card PROPERTIES ENVIRONMENT "POCL_MAX_WORK_GROUP_SIZE=256;POCL_MEMORY_LIMIT=1")
+upend_run_test(test_shuffler_gpu_shape test_shuffler gpu_shape=1)
+upend_run_test(test_shuffler_small_card test_shuffler gpu_shape=1)
+set_property(TEST test_shuffler_small_card APPEND PROPERTY ENVIRONMENT POCL_MAX_WORK_GROUP_SIZE=256 POCL_MEMORY_LIMIT=1)
 
-set_property(
-  TEST test_device test_faults test_shuffler test_shuffler_gpu_shape test_shuffler_small_card
-  APPEND PROPERTY ENVIRONMENT LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/lsan.supp)
-
-# A sanitizer's runtime must be the first library loaded, and Oclgrind puts its own there.
-find_program(OCLGRIND oclgrind)
-if(OCLGRIND AND NOT UPEND_SANITIZE)
+if(CAN_SIMULATE)
   set(simulated ${CMAKE_CURRENT_SOURCE_DIR}/under-oclgrind $<TARGET_FILE:test_shuffler>)
   add_test(NAME oclgrind_kernels COMMAND ${simulated} gpu_shape=1 small)
   add_test(NAME oclgrind_small_tiles COMMAND ${simulated} gpu_shape=1,gpu_group_size=32,gpu_item_tokens=3 small)

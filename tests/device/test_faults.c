@@ -1,50 +1,13 @@
-/* Whatever call of the driver goes wrong, a job ends with the right pairs or a clear error.
- * Linked with faults.c ahead of OpenCL, which has the effect of LD_PRELOAD. */
+/* Whatever call of the driver goes wrong, a job ends with the right pairs or a clear error. */
 #include "base/error.h"
 #include "base/numbers.h"
-#include "faults.h"
+#include "injection.h"
 #include "rig.h"
-#include "support/test.h"
-#include <stdio.h>
-#include <unistd.h>
 
 enum { MAX_TOKENS = 20000 };
 
-static char log_path[] = "/tmp/upend-faults-XXXXXX";
 static uint64_t seed;
 static struct upend_error err;
-
-static void inject(const char *kind, unsigned call, const char *suffix)
-{
-    char fault[64];
-    (void)snprintf(fault, sizeof fault, "%s:%u%s", kind, call, suffix);
-    setenv("UPEND_FAULT", fault, true);
-    (void)unlink(log_path);
-    upend_faults_restart();
-    err.message[0] = '\0';
-}
-
-static bool fault_struck(void)
-{
-    return access(log_path, F_OK) == 0;
-}
-
-static int clear_faults(void **state)
-{
-    (void)state;
-    unsetenv("UPEND_FAULT");
-    unsetenv("UPEND_FAKE_GPU");
-    (void)unlink(log_path);
-    return 0;
-}
-
-static void assert_clear_error(enum upend_status status)
-{
-    if (status != UPEND_ERR_DEVICE && status != UPEND_ERR_MEMORY)
-        fail_msg("under %s the status is %d: %s", getenv("UPEND_FAULT"), status, err.message);
-    assert_non_null(strstr(err.message, "OpenCL device"));
-    assert_non_null(strstr(err.message, "--device"));
-}
 
 static enum upend_status run_job(struct device *device, uint32_t token_count, size_t *call_count)
 {
@@ -65,6 +28,7 @@ static unsigned spoil_each_call(struct device *device, const char *kind, const c
 {
     for (unsigned call = 1, failures = 0;; call++) {
         inject(kind, call, suffix);
+        err.message[0] = '\0';
         size_t call_count;
         const enum upend_status status = run_job(device, 300, &call_count);
         if (!fault_struck()) {
@@ -72,7 +36,7 @@ static unsigned spoil_each_call(struct device *device, const char *kind, const c
             return failures;
         }
         if (status != UPEND_OK) {
-            assert_clear_error(status);
+            assert_clear_error(status, &err);
             failures++;
         }
     }
@@ -109,7 +73,7 @@ static void a_faulty_device_does_not_open(void **state)
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         inject(kinds[i], 1, "+");
         struct device *device;
-        assert_clear_error(rig_open_device("", 1, &device, &err));
+        assert_clear_error(rig_open_device("", 1, &device, &err), &err);
         assert_null(device);
     }
 }
@@ -128,7 +92,7 @@ static void a_cached_program_that_fails_is_compiled_again(void **state)
 
 static struct device *open_beside_fake_gpu(int choice, uint64_t input_bytes)
 {
-    setenv("UPEND_FAKE_GPU", "1", true);
+    add_fake_gpu();
     unsetenv("UPEND_TUNING");
     struct device *device;
     assert_ok(device_open(&(struct device_request){choice, input_bytes, 1}, &device, &err));
@@ -146,7 +110,8 @@ static void auto_falls_back_from_a_faulty_gpu_and_says_why(void **state)
         assert_non_null(strstr(device_fallback_reason(device), "Fake GPU"));
         device_close(device);
 
-        assert_clear_error(device_open(&(struct device_request){UPEND_DEVICE_GPU, 0, 1}, &device, &err));
+        assert_clear_error(device_open(&(struct device_request){UPEND_DEVICE_GPU, 0, 1}, &device, &err),
+                           &err);
     }
 }
 
@@ -161,27 +126,18 @@ static void a_gpu_runs_jobs_and_reports_failed_events(void **state)
     device_close(device);
 }
 
-#define TEST(name, tuning)                                                                                   \
-    {                                                                                                        \
-#name " " tuning, name, NULL, clear_faults, tuning                                                   \
-    }
-
 int main(void)
 {
-    const int log = mkstemp(log_path);
-    if (log < 0 || close(log) != 0)
-        return EXIT_FAILURE;
-    setenv("UPEND_FAULT_LOG", log_path, true);
     seed = random_seed();
     const struct CMUnitTest tests[] = {
-        TEST(every_fault_in_a_job_gives_right_pairs_or_an_error, "gpu_shape=0"),
-        TEST(every_fault_in_a_job_gives_right_pairs_or_an_error, "gpu_shape=1"),
-        TEST(a_failed_allocation_halves_the_capacity, "gpu_shape=0"),
-        TEST(a_failed_allocation_halves_the_capacity, "gpu_shape=1"),
-        TEST(a_faulty_device_does_not_open, ""),
-        TEST(a_cached_program_that_fails_is_compiled_again, ""),
-        TEST(auto_falls_back_from_a_faulty_gpu_and_says_why, ""),
-        TEST(a_gpu_runs_jobs_and_reports_failed_events, ""),
+        FAULT_TEST(every_fault_in_a_job_gives_right_pairs_or_an_error, "gpu_shape=0"),
+        FAULT_TEST(every_fault_in_a_job_gives_right_pairs_or_an_error, "gpu_shape=1"),
+        FAULT_TEST(a_failed_allocation_halves_the_capacity, "gpu_shape=0"),
+        FAULT_TEST(a_failed_allocation_halves_the_capacity, "gpu_shape=1"),
+        FAULT_TEST(a_faulty_device_does_not_open, ""),
+        FAULT_TEST(a_cached_program_that_fails_is_compiled_again, ""),
+        FAULT_TEST(auto_falls_back_from_a_faulty_gpu_and_says_why, ""),
+        FAULT_TEST(a_gpu_runs_jobs_and_reports_failed_events, ""),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,6 +2,7 @@
 #ifndef UPEND_TESTS_SUPPORT_TEST_H
 #define UPEND_TESTS_SUPPORT_TEST_H
 #include "upend/status.h"
+#include <assert.h>
 #include <inttypes.h>
 #include <setjmp.h>
 #include <stdarg.h>
@@ -39,6 +40,7 @@ static inline uint64_t random_next(uint64_t *state)
 
 static inline uint64_t random_below(uint64_t *state, uint64_t limit)
 {
+    assert(limit > 0);
     return random_next(state) % limit;
 }
 

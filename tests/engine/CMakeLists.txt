@@ -1,0 +1,16 @@
+add_library(engine_trial STATIC corpus.c prose.c trial.c)
+target_link_libraries(engine_trial PUBLIC naive test_support upend_api PRIVATE upend_index)
+
+upend_test(engine/test_build engine_trial)
+upend_test(engine/test_build_faults upend_faults engine_trial)
+upend_test(engine/test_extremes engine_trial)
+upend_test(engine/test_text engine_trial)
+upend_test(engine/test_threads engine_trial)
+set_tests_properties(test_threads PROPERTIES LABELS threads)
+
+if(CAN_SIMULATE)
+  foreach(job build group)
+    add_test(NAME oclgrind_${job} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/simulated-job ${job} ${PROJECT_BINARY_DIR})
+    set_tests_properties(oclgrind_${job} PROPERTIES LABELS oclgrind)
+  endforeach()
+endif()
