@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import os
 import re
 from pathlib import Path
 
@@ -97,6 +98,13 @@ def test_a_record_past_the_limit_is_rejected_under_any_budget(upend: Upend) -> N
     documents, said = invert(upend, "-", "--format", "tsv", "--memory", "256M", stdin=rows, status=3)
     assert documents == counted(a="ant", c="cow")
     assert re.search("stdin:2: .* the limit is 1 GiB", said)
+
+
+@pytest.mark.skipif("ASAN_OPTIONS" in os.environ, reason="the sanitizer takes memory of its own")
+def test_tiny_records_stay_within_the_budget(upend: Upend, tmp_path: Path) -> None:
+    write(tmp_path, {"a": b"a\n" * 8_000_000})
+    upend("build", "a", "--format", "lines", "--memory", "256M", "--threads", 2, "-o", "out", "--report", "r")
+    assert json.loads((tmp_path / "r").read_text())["peak_memory_bytes"] <= 256 << 20
 
 
 def test_empty_documents_make_a_valid_index(upend: Upend, tmp_path: Path) -> None:
