@@ -1,6 +1,7 @@
 /* Checking and repairing UTF-8. */
 #ifndef UPEND_BASE_UTF8_H
 #define UPEND_BASE_UTF8_H
+#include "base/numbers.h"
 #include "base/span.h"
 #include <unicode/utf8.h>
 
@@ -9,12 +10,13 @@ static inline bool utf8_is_continuation(uint8_t byte)
     return (byte & 0xc0) == 0x80;
 }
 
+/* Seven bytes past the text must be readable. */
 static inline bool utf8_is_ascii(struct span text)
 {
-    uint8_t all = 0;
-    for (size_t i = 0; i < text.size; i++)
-        all |= text.data[i];
-    return all < 0x80;
+    uint64_t all = 0;
+    for (size_t at = 0; at < text.size; at += 8)
+        all |= load_u64(text.data + at) << 8 * (8 - min_u64(text.size - at, 8));
+    return !(all & 0x8080808080808080);
 }
 
 /* The start of the first character at or after `position`, judged by at most three bytes. */

@@ -1,13 +1,8 @@
 #include "device/audit.h"
 
-/* The loops here are free of branches so that they vectorize. The baseline of x86-64 cannot
- * multiply 32-bit lanes, so each is compiled for AVX2 as well. A sanitizer's runtime is not yet
- * up when the loader chooses between clones. */
-#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__) && !defined(__SANITIZE_ADDRESS__)
-#define VECTORIZED __attribute__((target_clones("avx2", "default")))
-#else
-#define VECTORIZED
-#endif
+#include "base/simd.h"
+
+/* The loops here are free of branches so that they vectorize. */
 
 /* The checksum is the sum over tokens of odd(term) * odd(place), modulo 2^32. Odd factors are
  * invertible, so no change to one term, place or count can leave it as it was. */

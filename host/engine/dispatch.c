@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/pages.h"
+#include "text/lookup.h"
 #include <stdlib.h>
 
 void dispatch_init(struct dispatch *dispatch)
@@ -31,12 +32,17 @@ enum upend_status dispatch_open(struct dispatch *dispatch, struct upend_error *e
     return status;
 }
 
+static size_t terms_bytes(const struct dispatch *dispatch)
+{
+    return (dispatch->max_tokens + (size_t)LOOKUP_SPARE_IDS) * sizeof(uint32_t);
+}
+
 struct batch *batch_create(const struct dispatch *dispatch)
 {
     struct batch *batch = calloc(1, sizeof *batch);
     if (!batch)
         return NULL;
-    batch->contents.terms = batch->terms = pages_alloc(dispatch->max_tokens * sizeof *batch->terms);
+    batch->contents.terms = batch->terms = pages_alloc(terms_bytes(dispatch));
     batch->contents.piece_ends = batch->piece_ends =
         pages_alloc(BATCH_MAX_PIECES * sizeof *batch->piece_ends);
     if (batch->terms && batch->piece_ends)
@@ -49,7 +55,7 @@ void batch_destroy(const struct dispatch *dispatch, struct batch *batch)
 {
     if (!batch)
         return;
-    pages_free(batch->terms, dispatch->max_tokens * sizeof *batch->terms);
+    pages_free(batch->terms, terms_bytes(dispatch));
     pages_free(batch->piece_ends, BATCH_MAX_PIECES * sizeof *batch->piece_ends);
     free(batch);
 }

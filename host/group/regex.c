@@ -32,7 +32,10 @@ enum upend_status regex_compile(struct regex *regex, struct span pattern, size_t
     /* Byte by byte, a pattern's own multi-byte characters would fall apart. Such a pattern always
      * sees characters, and matches around invalid bytes. */
     int error = 0;
-    if (utf8_is_ascii(pattern))
+    bool is_ascii = true;
+    for (size_t i = 0; i < pattern.size; i++)
+        is_ascii &= pattern.data[i] < 0x80;
+    if (is_ascii)
         regex->for_bytes = compile(pattern, PCRE2_NEVER_UTF, &error, offset);
     const bool is_text = utf8_valid_bytes(pattern) == pattern.size;
     regex->code = compile(pattern,

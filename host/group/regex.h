@@ -27,7 +27,7 @@ struct matcher {
     pcre2_jit_stack *stack;
 };
 
-/* These give UPEND_ERR_INPUT when a match passes one of PCRE2's limits. */
+/* Subjects are padded. These give UPEND_ERR_INPUT when a match passes one of PCRE2's limits. */
 UPEND_MUST_CHECK enum upend_status regex_match(const struct regex *regex, struct matcher *matcher,
                                                struct span subject, bool *matches, struct upend_error *err);
 UPEND_MUST_CHECK enum upend_status regex_replace(const struct regex *regex, struct matcher *matcher,

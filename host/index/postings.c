@@ -1,6 +1,7 @@
 #include "index/postings.h"
 
 #include "base/numbers.h"
+#include "base/simd.h"
 
 enum {
     /* Fewer postings take less room as varints than packed. */
@@ -13,54 +14,93 @@ enum {
     BLOCK_MAX_BYTES = HEADER_MAX_BYTES + BLOCK_POSTINGS * 2 * VARINT_MAX_BYTES + 16,
 };
 
-/* Narrows the width while the bits saved outweigh the exceptions. */
-static unsigned choose_width(const uint32_t *values, size_t count)
+/* Values are taken in whole vectors, and those past the last are zero. */
+enum { VECTOR_VALUES = 8, SCAN_VALUES = 32 };
+typedef uint32_t value_vector __attribute__((vector_size(VECTOR_VALUES * sizeof(uint32_t))));
+
+struct values {
+    size_t count;
+    union {
+        uint32_t items[BLOCK_POSTINGS + SCAN_VALUES];
+        value_vector vectors[BLOCK_POSTINGS / VECTOR_VALUES];
+    };
+};
+
+ALWAYS_INLINE size_t count_wider(const struct values *values, unsigned width)
 {
+    value_vector sums = {0};
+    for (size_t i = 0; i < divide_up(values->count, VECTOR_VALUES); i++)
+        sums += (value_vector)(values->vectors[i] >> width != 0) >> 31;
+    uint32_t total = 0;
+    for (unsigned i = 0; i < VECTOR_VALUES; i++)
+        total += sums[i];
+    return total;
+}
+
+/* Narrows the width while the bits saved outweigh the exceptions. */
+ALWAYS_INLINE unsigned choose_width(const struct values *values, size_t *exceptions)
+{
+    value_vector any = {0};
+    for (size_t i = 0; i < divide_up(values->count, VECTOR_VALUES); i++)
+        any |= values->vectors[i];
     uint32_t all = 0;
-    for (size_t i = 0; i < count; i++)
-        all |= values[i];
+    for (unsigned i = 0; i < VECTOR_VALUES; i++)
+        all |= any[i];
+
     unsigned best = bit_width(all);
-    size_t best_bits = best * count;
+    *exceptions = 0;
     for (unsigned width = best; width--;) {
-        uint32_t exceptions = 0;
-        for (size_t i = 0; i < count; i++)
-            exceptions += values[i] >> width != 0;
-        const size_t bits = width * count + exceptions * EXCEPTION_BITS;
-        if (bits < best_bits)
-            best = width, best_bits = bits;
-        else if (bits > best_bits + count)
+        const size_t wider = count_wider(values, width);
+        const size_t saved = (best - width) * values->count, cost = (wider - *exceptions) * EXCEPTION_BITS;
+        if (cost < saved)
+            best = width, *exceptions = wider;
+        else if (cost > saved + values->count)
             break;
     }
     return best;
 }
 
-static uint8_t *pack(uint8_t *out, const uint32_t *values, size_t count)
+/* Joins `group` values at a time, at most 56 bits, so that they cost one store. */
+ALWAYS_INLINE void put_bits(uint8_t *out, const struct values *values, unsigned width, unsigned group)
 {
-    const unsigned width = choose_width(values, count);
-    const uint64_t mask = ((uint64_t)1 << width) - 1;
-    uint8_t *header = out, positions[BLOCK_POSTINGS];
-    size_t exceptions = 0;
+    const uint32_t mask = (uint32_t)(((uint64_t)1 << width) - 1);
     uint64_t bits = 0;
     unsigned held = 0;
-    out += 2;
-    for (size_t i = 0; i < count; i++) {
-        positions[exceptions] = (uint8_t)i;
-        exceptions += values[i] > mask;
-        bits |= (values[i] & mask) << held;
-        held += width;
+    for (size_t first = 0; first < values->count; first += group) {
+        uint64_t joined = 0;
+        for (unsigned i = group; i--;)
+            joined = joined << width | (values->items[first + i] & mask);
+        bits |= joined << held;
+        held += group * width;
         store_u64(out, bits);
         out += held / 8;
         bits >>= held & ~7U;
         held %= 8;
     }
-    *out = (uint8_t)bits;
-    out += held != 0;
+}
 
-    header[0] = (uint8_t)width;
-    header[1] = (uint8_t)exceptions;
-    for (size_t i = 0; i < exceptions; i++) {
-        *out++ = positions[i];
-        out = varint_put(out, values[positions[i]] >> width);
+VECTORIZED static uint8_t *pack(uint8_t *out, struct values *values)
+{
+    memset(values->items + values->count, 0, SCAN_VALUES * sizeof *values->items);
+    size_t exceptions;
+    const unsigned width = choose_width(values, &exceptions);
+    *out++ = (uint8_t)width;
+    *out++ = (uint8_t)exceptions;
+    if (width > 14)
+        put_bits(out, values, width, 1);
+    else if (width)
+        put_bits(out, values, width, 4);
+    out += divide_up(width * values->count, 8);
+
+    for (size_t first = 0; exceptions; first += SCAN_VALUES) {
+        uint32_t wider = 0;
+        for (unsigned i = 0; i < SCAN_VALUES; i++)
+            wider |= (uint32_t)(values->items[first + i] >> width != 0) << i;
+        for (; wider && exceptions; wider &= wider - 1, exceptions--) {
+            const size_t position = first + (size_t)__builtin_ctz(wider);
+            *out++ = (uint8_t)position;
+            out = varint_put(out, values->items[position] >> width);
+        }
     }
     return out;
 }
@@ -75,21 +115,22 @@ static uint8_t *put_varints(uint8_t *out, const struct posting_block *block, uin
     return out;
 }
 
-static uint8_t *put_block(uint8_t *out, const struct posting_block *block, uint64_t next_document)
+VECTORIZED static uint8_t *put_block(uint8_t *out, const struct posting_block *block, uint64_t next_document)
 {
     if (block->count < PACKED_MIN_POSTINGS)
         return put_varints(out, block, next_document);
-    uint32_t gaps[BLOCK_POSTINGS], counts[BLOCK_POSTINGS];
+    struct values gaps, counts;
+    gaps.count = counts.count = block->count;
     uint64_t all_counts = 0;
-    gaps[0] = (uint32_t)(block->documents[0] - next_document);
+    gaps.items[0] = (uint32_t)(block->documents[0] - next_document);
     for (size_t i = 1; i < block->count; i++)
-        gaps[i] = block->documents[i] - block->documents[i - 1] - 1;
+        gaps.items[i] = block->documents[i] - block->documents[i - 1] - 1;
     for (size_t i = 0; i < block->count; i++) {
-        counts[i] = (uint32_t)block->counts[i] - 1;
+        counts.items[i] = (uint32_t)block->counts[i] - 1;
         all_counts |= block->counts[i];
     }
     if (all_counts <= UINT32_MAX)
-        return pack(pack(out, gaps, block->count), counts, block->count);
+        return pack(pack(out, &gaps), &counts);
     *out++ = VARINT_BLOCK;
     return put_varints(out, block, next_document);
 }
@@ -117,6 +158,23 @@ void postings_flush_block(struct postings_encoder *encoder)
     encoder->next_document = next_document;
     encoder->encoded_count += BLOCK_POSTINGS;
     pending->count = 0;
+}
+
+void postings_add_packed(struct postings_encoder *encoder, const uint64_t *entries, size_t count)
+{
+    struct posting_block *pending = &encoder->pending;
+    for (const uint64_t *end = entries + count; entries < end;) {
+        postings_add(encoder, (uint32_t)(*entries >> 32), (uint32_t)*entries);
+        entries++;
+        /* The common case needs none of that call's checks on memory. */
+        size_t size = pending->count;
+        for (uint32_t last = (uint32_t)(entries[-1] >> 32);
+             size < BLOCK_POSTINGS && entries < end && *entries >> 32 != last; entries++) {
+            pending->documents[size] = last = (uint32_t)(*entries >> 32);
+            pending->counts[size++] = (uint32_t)*entries;
+        }
+        pending->count = size;
+    }
 }
 
 uint64_t postings_finish(struct postings_encoder *encoder, struct span *list)

@@ -39,6 +39,9 @@ static inline void postings_add(struct postings_encoder *encoder, uint32_t docum
     pending->counts[pending->count++] = count;
 }
 
+/* The same for entries that hold a document above a 32-bit count. */
+void postings_add_packed(struct postings_encoder *encoder, const uint64_t *entries, size_t count);
+
 /* Ends the list, sets *list to its padded bytes, which last until the next add, and returns its
  * number of postings. An empty list has no bytes. Check encoder->blocks for failure. */
 uint64_t postings_finish(struct postings_encoder *encoder, struct span *list);

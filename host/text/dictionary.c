@@ -15,13 +15,16 @@ enum {
 
 static void choose_hash(struct dictionary *dictionary)
 {
-    if (tuning_get("weak_hash", 0)) { /* Zero seeds send most spellings to a handful of slots. */
+    if (tuning_get("weak_hash", 0)) { /* A multiplier of zero sends all spellings to one slot. */
         dictionary->long_hash_mask = 3;
         return;
     }
-    dictionary->table.seeds[0] = hash_random_seed();
-    dictionary->table.seeds[1] = hash_bytes(SPAN_LITERAL("second"), dictionary->table.seeds[0]);
+    dictionary->long_hash_seed = hash_random_seed();
     dictionary->long_hash_mask = UINT64_MAX;
+    for (uint8_t i = 0; i < 4; i++) /* The top bit keeps a short spelling's factors large. */
+        dictionary->table.seeds[i] =
+            (uint32_t)hash_bytes((struct span){&i, 1}, dictionary->long_hash_seed) | 1U << 31;
+    dictionary->table.multiplier = 0x9e3779b1; /* Near 2^32 divided by the golden ratio. */
 }
 
 enum upend_status dictionary_create(unsigned threads, size_t expected_terms, struct dictionary **out,

@@ -14,7 +14,7 @@
 enum { ID_NO_TERM, ID_TOO_LONG, ID_FIRST_TERM };
 
 /* The most keys that a lookup resolves at once. */
-enum { LOOKUP_MAX_KEYS = 1536 };
+enum { LOOKUP_MAX_KEYS = 1024 };
 
 /* What one thread owns in the dictionary. */
 struct dictionary_seat {
@@ -27,7 +27,7 @@ struct dictionary_seat {
 
 struct dictionary {
     struct term_table table;
-    uint64_t long_hash_mask;
+    uint64_t long_hash_seed, long_hash_mask;
     struct dictionary_seat *seats;
     unsigned seat_count;
 

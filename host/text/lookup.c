@@ -2,7 +2,45 @@
 
 #include "base/cursor.h"
 #include "base/hash.h"
+#include "text/lookup_leaves.h"
 #include <sched.h>
+
+enum { PREFETCH_KEYS = 64 };
+_Static_assert(LOOKUP_MAX_KEYS % GROUP_KEYS == 0 && LOOKUP_SPARE_IDS >= GROUP_KEYS - 1,
+               "leaves take whole groups");
+
+/* The last group may hold stale keys, whose answers are ignored. */
+ALWAYS_INLINE void resolve_quickly(const struct term_table table, const struct term_key *keys, size_t count,
+                                   uint32_t *ids, uint8_t *missed, home_leaf *find_homes,
+                                   compare_leaf *compare)
+{
+    uint32_t homes[LOOKUP_MAX_KEYS + PREFETCH_KEYS];
+    size_t end = 0;
+    for (; end < count; end += GROUP_KEYS)
+        find_homes(&table, keys + end, homes + end);
+    memset(homes + end, 0, PREFETCH_KEYS * sizeof *homes);
+    for (size_t i = 0; i < PREFETCH_KEYS; i++)
+        __builtin_prefetch(&table.slots[homes[i]]);
+    for (size_t first = 0; first < count; first += GROUP_KEYS) {
+        for (size_t i = 0; i < GROUP_KEYS; i++)
+            __builtin_prefetch(&table.slots[homes[first + PREFETCH_KEYS + i]]);
+        missed[first / GROUP_KEYS] = compare(table.slots, keys + first, homes + first, ids + first);
+    }
+}
+
+static void resolve_portable(const struct term_table *table, const struct term_key *keys, size_t count,
+                             uint32_t *ids, uint8_t *missed)
+{
+    resolve_quickly(*table, keys, count, ids, missed, homes_portable, compare_portable);
+}
+
+#ifdef HAS_LOOKUP_AVX2
+TARGET_AVX2 static void resolve_avx2(const struct term_table *table, const struct term_key *keys,
+                                     size_t count, uint32_t *ids, uint8_t *missed)
+{
+    resolve_quickly(*table, keys, count, ids, missed, homes_avx2, compare_avx2);
+}
+#endif
 
 void lookup_attach(struct lookup *lookup, struct dictionary *dictionary, unsigned seat,
                    const struct analyzer *analyzer)
@@ -10,6 +48,11 @@ void lookup_attach(struct lookup *lookup, struct dictionary *dictionary, unsigne
     lookup->dictionary = dictionary;
     lookup->seat = &dictionary->seats[seat];
     lookup->analyzer = analyzer;
+    lookup->resolve_quickly = resolve_portable;
+#ifdef HAS_LOOKUP_AVX2
+    if (simd_level() >= SIMD_AVX2)
+        lookup->resolve_quickly = resolve_avx2;
+#endif
 }
 
 void lookup_free(struct lookup *lookup)
@@ -20,7 +63,7 @@ void lookup_free(struct lookup *lookup)
 
 static struct term_key long_key(const struct dictionary *dictionary, struct span spelling)
 {
-    const uint64_t hash = hash_bytes(spelling, dictionary->table.seeds[0]) & dictionary->long_hash_mask;
+    const uint64_t hash = hash_bytes(spelling, dictionary->long_hash_seed) & dictionary->long_hash_mask;
     return (struct term_key){hash, (hash & 0xffffff) | (uint64_t)TAG_LONG_QUERY << TAG_SHIFT};
 }
 
@@ -107,7 +150,7 @@ static enum upend_status insert(struct lookup *lookup, struct probe *probe, bool
         struct long_spelling *copy = arena_alloc(&seat->long_spellings, sizeof *copy + probe->spelling.size);
         if (!copy)
             return FAIL_MEMORY(err, "the dictionary");
-        *copy = (struct long_spelling){key_hash(table, probe->key), probe->spelling.size};
+        *copy = (struct long_spelling){key_hash(table, probe->key), (uint32_t)probe->spelling.size};
         memcpy(copy->bytes, probe->spelling.data, probe->spelling.size);
         entry = (struct term_key){(uintptr_t)copy, entry.high | (uint64_t)TAG_LONG_STORED << TAG_SHIFT};
     }
@@ -176,43 +219,20 @@ static enum upend_status resolve_slowly(struct lookup *lookup, const struct term
     return insert(lookup, &probe, is_alias, id, err);
 }
 
-enum { PREFETCH_KEYS = 48 };
-
-/* Answers each key from the first slot of its chain, without a branch, and lists the keys for
- * which that answer is wrong. Returns their number. */
-static size_t resolve_quickly(const struct term_table table, const struct term_key *keys, size_t count,
-                              uint32_t *restrict ids, uint16_t *restrict missed)
-{
-    const struct slot *homes[LOOKUP_MAX_KEYS + PREFETCH_KEYS];
-    for (size_t i = 0; i < count; i++)
-        homes[i] = &table.slots[key_hash(&table, keys[i]) >> table.shift];
-    for (size_t i = 0; i < PREFETCH_KEYS; i++) {
-        homes[count + i] = table.slots;
-        __builtin_prefetch(homes[i]);
-    }
-
-    size_t missed_count = 0;
-    for (size_t i = 0; i < count; i++) {
-        __builtin_prefetch(homes[i + PREFETCH_KEYS]);
-        const uint64_t high = atomic_load_explicit(&homes[i]->high, memory_order_acquire);
-        const uint64_t low = atomic_load_explicit(&homes[i]->low, memory_order_relaxed);
-        ids[i] = (uint32_t)(high >> ID_SHIFT);
-        missed[missed_count] = (uint16_t)i;
-        missed_count += ((low ^ keys[i].low) | (uint32_t)(high ^ keys[i].high)) != 0;
-    }
-    return missed_count;
-}
-
 enum upend_status lookup_resolve(struct lookup *lookup, uint32_t *ids, struct upend_error *err)
 {
     TRY(buffer_check(&lookup->long_spellings, "long words", err));
     TRY(dictionary_enter(lookup->dictionary, lookup->seat, err));
-    uint16_t missed[LOOKUP_MAX_KEYS];
-    const size_t missed_count =
-        resolve_quickly(lookup->dictionary->table, lookup->keys, lookup->count, ids, missed);
+    uint8_t missed[LOOKUP_MAX_KEYS / 8 + 8] = {0};
+    lookup->resolve_quickly(&lookup->dictionary->table, lookup->keys, lookup->count, ids, missed);
     enum upend_status status = UPEND_OK;
-    for (size_t i = 0; i < missed_count && status == UPEND_OK; i++)
-        status = resolve_slowly(lookup, &lookup->keys[missed[i]], &ids[missed[i]], err);
+    for (size_t first = 0; first < lookup->count; first += 64) {
+        for (uint64_t bits = load_u64(missed + first / 8); bits && status == UPEND_OK; bits &= bits - 1) {
+            const size_t i = first + (size_t)__builtin_ctzll(bits);
+            if (i < lookup->count)
+                status = resolve_slowly(lookup, &lookup->keys[i], &ids[i], err);
+        }
+    }
     dictionary_leave(lookup->dictionary, lookup->seat);
     lookup->count = 0;
     lookup->long_spellings.size = 0;

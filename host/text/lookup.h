@@ -10,6 +10,8 @@ struct lookup {
     struct dictionary *dictionary;
     struct dictionary_seat *seat;
     const struct analyzer *analyzer;
+    void (*resolve_quickly)(const struct term_table *table, const struct term_key *keys, size_t count,
+                            uint32_t *ids, uint8_t *missed);
     struct buffer long_spellings; /* Of the queued keys. */
     struct buffer scratch;
     size_t count;
@@ -25,7 +27,9 @@ void lookup_free(struct lookup *lookup);
 void lookup_queue(struct lookup *lookup, struct span spelling);
 void lookup_queue_tokens(struct lookup *lookup, const struct tokenizer *tokenizer, size_t first, size_t end);
 
-/* Writes an id for each queued spelling and empties the queue. */
+enum { LOOKUP_SPARE_IDS = 7 };
+
+/* Writes an id for each queued spelling, and may overwrite LOOKUP_SPARE_IDS more. Empties the queue. */
 UPEND_MUST_CHECK enum upend_status lookup_resolve(struct lookup *lookup, uint32_t *ids,
                                                   struct upend_error *err);
 

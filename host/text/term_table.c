@@ -10,9 +10,9 @@ static size_t table_bytes(size_t slot_count)
 
 bool term_table_alloc(struct term_table *table, size_t slot_count)
 {
-    table->slots = pages_alloc(table_bytes(slot_count));
+    table->slots = slot_count <= (size_t)1 << 32 ? pages_alloc(table_bytes(slot_count)) : NULL;
     table->slot_count = slot_count;
-    table->shift = 65 - bit_width(slot_count);
+    table->shift = 33 - bit_width(slot_count);
     return table->slots != NULL;
 }
 
@@ -29,7 +29,7 @@ void term_table_move(const struct term_table *from, size_t first, size_t end, st
                                      atomic_load_explicit(&from->slots[i].high, memory_order_relaxed)};
         if (!key.high)
             continue;
-        const uint64_t hash =
+        const uint32_t hash =
             key_tag(key.high) == TAG_LONG_STORED ? long_spelling_at(key.low)->hash : key_hash(to, key);
         size_t at = hash >> to->shift;
         for (uint64_t empty = 0; !atomic_compare_exchange_strong(&to->slots[at].high, &empty, key.high);

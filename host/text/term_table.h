@@ -31,8 +31,8 @@ enum {
 #define ALIAS_BIT ((uint64_t)1 << 32)
 
 struct long_spelling {
-    uint64_t hash;
-    uint64_t size;
+    uint32_t hash;
+    uint32_t size;
     uint8_t bytes[];
 };
 
@@ -43,9 +43,9 @@ struct slot {
 
 struct term_table {
     struct slot *slots;
-    size_t slot_count; /* A power of two. */
+    size_t slot_count; /* A power of two, at most 2^32. */
     unsigned shift;    /* A hash's top bits choose the slot, so that growing moves slots in order. */
-    uint64_t seeds[2];
+    uint32_t seeds[4], multiplier;
 };
 
 static inline unsigned key_tag(uint64_t high)
@@ -77,11 +77,13 @@ static inline void key_make_inline(struct term_key *key, struct span text)
     memcpy(key, &bytes, sizeof bytes);
 }
 
-static inline uint64_t key_hash(const struct term_table *table, struct term_key key)
+/* UMAC's NH over three words, which vectors can compute, folded and mixed into the top bits. */
+static inline uint32_t key_hash(const struct term_table *table, struct term_key key)
 {
-    const unsigned __int128 product =
-        (unsigned __int128)(key.low ^ table->seeds[0]) * ((uint32_t)key.high ^ table->seeds[1]);
-    return (uint64_t)product ^ (uint64_t)(product >> 64);
+    const uint32_t *seeds = table->seeds;
+    const uint64_t a = (uint64_t)((uint32_t)key.low + seeds[0]) * ((uint32_t)(key.low >> 32) + seeds[1]);
+    const uint64_t b = (uint64_t)((uint32_t)key.high + seeds[2]) * seeds[3];
+    return (((uint32_t)a + (uint32_t)b) ^ (uint32_t)((a >> 32) + (b >> 32))) * table->multiplier;
 }
 
 static inline const struct long_spelling *long_spelling_at(uint64_t low)

@@ -1,0 +1,98 @@
+/* The quick pass of a lookup, for each instruction set. It answers each key from the first slot
+ * of its chain, without a branch, and marks the keys for which that answer is wrong. The portable
+ * leaves are the reference. */
+#ifndef UPEND_TEXT_LOOKUP_LEAVES_H
+#define UPEND_TEXT_LOOKUP_LEAVES_H
+#include "base/simd.h"
+#include "text/term_table.h"
+
+/* What a leaf takes at once. */
+enum { GROUP_KEYS = 8 };
+
+/* Writes the number of each key's first slot. */
+typedef void home_leaf(const struct term_table *table, const struct term_key *keys, uint32_t *homes);
+
+/* Writes the id in each key's first slot. Returns a bit for each key that is not in that slot. */
+typedef uint8_t compare_leaf(const struct slot *slots, const struct term_key *keys, const uint32_t *homes,
+                             uint32_t *ids);
+
+static inline void homes_portable(const struct term_table *table, const struct term_key *keys,
+                                  uint32_t *homes)
+{
+    for (unsigned i = 0; i < GROUP_KEYS; i++)
+        homes[i] = key_hash(table, keys[i]) >> table->shift;
+}
+
+static inline uint8_t compare_portable(const struct slot *slots, const struct term_key *keys,
+                                       const uint32_t *homes, uint32_t *ids)
+{
+    unsigned missed = 0;
+    for (unsigned i = 0; i < GROUP_KEYS; i++) {
+        const uint64_t high = atomic_load_explicit(&slots[homes[i]].high, memory_order_acquire);
+        const uint64_t low = atomic_load_explicit(&slots[homes[i]].low, memory_order_relaxed);
+        ids[i] = (uint32_t)(high >> ID_SHIFT);
+        missed |= (unsigned)(((low ^ keys[i].low) | (uint32_t)(high ^ keys[i].high)) != 0) << i;
+    }
+    return (uint8_t)missed;
+}
+
+/* ThreadSanitizer does not know that a CPU with AVX loads 16 aligned bytes atomically. */
+#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__)
+#define HAS_LOOKUP_AVX2
+#include <immintrin.h>
+
+/* Each half of rows[i] is four words of one item. Afterwards, rows[i] is word i of the items in
+ * the low halves, and then of those in the high halves. */
+TARGET_AVX2 static inline void transpose_avx2(__m256i rows[4])
+{
+    const __m256i a = _mm256_unpacklo_epi32(rows[0], rows[1]), b = _mm256_unpacklo_epi32(rows[2], rows[3]);
+    const __m256i c = _mm256_unpackhi_epi32(rows[0], rows[1]), d = _mm256_unpackhi_epi32(rows[2], rows[3]);
+    rows[0] = _mm256_unpacklo_epi64(a, b);
+    rows[1] = _mm256_unpackhi_epi64(a, b);
+    rows[2] = _mm256_unpacklo_epi64(c, d);
+    rows[3] = _mm256_unpackhi_epi64(c, d);
+}
+
+/* A row of keys is two neighbours, so transposing leaves the even keys before the odd ones. */
+TARGET_AVX2 static inline __m256i in_key_order_avx2(__m256i words)
+{
+    return _mm256_permutevar8x32_epi32(words, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
+}
+
+TARGET_AVX2 static inline void homes_avx2(const struct term_table *table, const struct term_key *keys,
+                                          uint32_t *homes)
+{
+    const __m256i seeds = _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)table->seeds));
+    __m256i rows[4];
+    for (unsigned i = 0; i < 4; i++) {
+        const __m256i words = _mm256_loadu_si256((const void *)(keys + 2 * i));
+        const __m256i sums = _mm256_blend_epi32(_mm256_add_epi32(words, seeds), seeds, 0x88);
+        rows[i] = _mm256_mul_epu32(sums, _mm256_srli_epi64(sums, 32));
+    }
+    transpose_avx2(rows);
+    const __m256i folded =
+        _mm256_xor_si256(_mm256_add_epi32(rows[0], rows[2]), _mm256_add_epi32(rows[1], rows[3]));
+    const __m256i hashes = _mm256_mullo_epi32(folded, _mm256_set1_epi32((int)table->multiplier));
+    _mm256_storeu_si256((void *)homes,
+                        in_key_order_avx2(_mm256_srlv_epi32(hashes, _mm256_set1_epi32((int)table->shift))));
+}
+
+TARGET_AVX2 static inline uint8_t compare_avx2(const struct slot *slots, const struct term_key *keys,
+                                               const uint32_t *homes, uint32_t *ids)
+{
+    __m256i rows[4];
+    for (unsigned i = 0; i < 4; i++) {
+        const __m256i found =
+            _mm256_loadu2_m128i((const void *)&slots[homes[2 * i + 1]], (const void *)&slots[homes[2 * i]]);
+        const __m256i differing = _mm256_xor_si256(found, _mm256_loadu_si256((const void *)(keys + 2 * i)));
+        rows[i] = _mm256_blend_epi32(differing, found, 0x88);
+    }
+    transpose_avx2(rows);
+    _mm256_storeu_si256((void *)ids, in_key_order_avx2(_mm256_srli_epi32(rows[3], ID_SHIFT - 32)));
+    const __m256i differing = _mm256_or_si256(_mm256_or_si256(rows[0], rows[1]), rows[2]);
+    const __m256i same = in_key_order_avx2(_mm256_cmpeq_epi32(differing, _mm256_setzero_si256()));
+    return (uint8_t)~_mm256_movemask_ps(_mm256_castsi256_ps(same));
+}
+#endif
+
+#endif
