@@ -21,16 +21,16 @@ static enum upend_status resolve(struct batcher *batcher, struct upend_error *er
 static void discount_void_ids(const struct batcher *batcher)
 {
     const struct batch *batch = batcher->batch;
-    struct portion *portion = batcher->portion;
+    struct document_row *rows = BUFFER_ITEMS(&batcher->portion->rows, struct document_row);
     for (uint32_t piece = 0, at = 0; piece < batcher->piece_count; piece++) {
         uint32_t voids = 0, too_long = 0;
         for (; at < batch->piece_ends[piece]; at++) {
             voids += batch->terms[at] < ID_FIRST_TERM;
             too_long += batch->terms[at] == ID_TOO_LONG;
         }
-        BUFFER_ITEMS(&portion->rows, struct document_row)
-        [BUFFER_ITEMS(&batcher->labels, uint32_t)[piece]].length -= voids;
-        portion->long_token_count += too_long;
+        struct document_row *row = &rows[BUFFER_ITEMS(&batcher->labels, uint32_t)[piece]];
+        row->length -= voids;
+        row->long_tokens += too_long;
     }
 }
 

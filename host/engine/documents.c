@@ -70,13 +70,13 @@ static enum upend_status add_portion(struct task *task)
 static enum upend_status lengthen(const struct documents *documents, const struct portion *portion,
                                   struct upend_error *err)
 {
-    const uint64_t offset =
-        portion->first_document * sizeof(struct document_row) + offsetof(struct document_row, length);
-    uint64_t length;
-    TRY(file_read_at(&documents->row_file, offset, &length, sizeof length, err));
-    length += BUFFER_ITEMS(&portion->rows, struct document_row)->length;
-    return file_write_at(&documents->row_file, offset, (struct span){(const uint8_t *)&length, sizeof length},
-                         err);
+    const struct document_row *more = BUFFER_ITEMS(&portion->rows, struct document_row);
+    struct document_row row;
+    const uint64_t offset = portion->first_document * sizeof row;
+    TRY(file_read_at(&documents->row_file, offset, &row, sizeof row, err));
+    row.length += more->length;
+    row.long_tokens += more->long_tokens;
+    return file_write_at(&documents->row_file, offset, (struct span){(const uint8_t *)&row, sizeof row}, err);
 }
 
 enum upend_status documents_add(struct documents *documents, struct job *job, const struct listing *listing,
@@ -164,7 +164,7 @@ struct writing {
     const struct documents *documents;
     const struct file *file;
     uint64_t kept_count;
-    atomic_uint_least64_t tokens, length_bits;
+    atomic_uint_least64_t tokens, long_tokens, length_bits;
     uint64_t lengths_offset;
     unsigned length_bytes;
 };
@@ -198,15 +198,17 @@ static enum upend_status fill_names(struct task *task, struct table_builder *bui
     struct writing *writing = task->context;
     const struct documents *documents = writing->documents;
     const struct stretch own = task_documents(task);
-    uint64_t tokens = 0, length_bits = 0;
+    uint64_t tokens = 0, long_tokens = 0, length_bits = 0;
     for (uint64_t number = own.first; number < own.end; number++) {
         if (documents_is_dropped(documents, number))
             continue;
         table_add_name(builder, documents_name(documents, number));
         tokens += documents_row(documents, number)->length;
+        long_tokens += documents_row(documents, number)->long_tokens;
         length_bits |= documents_row(documents, number)->length;
     }
     atomic_fetch_add(&writing->tokens, tokens);
+    atomic_fetch_add(&writing->long_tokens, long_tokens);
     atomic_fetch_or(&writing->length_bits, length_bits);
     documents_release(documents, own.first, own.end);
     return UPEND_OK;
@@ -229,7 +231,7 @@ static enum upend_status write_lengths(struct task *task)
 }
 
 enum upend_status documents_write(const struct documents *documents, struct segment_writer *writer,
-                                  struct upend_error *err)
+                                  uint64_t *long_tokens, struct upend_error *err)
 {
     struct writing writing = {.documents = documents,
                               .file = writer->file,
@@ -238,6 +240,7 @@ enum upend_status documents_write(const struct documents *documents, struct segm
     TRY(segment_write_table(writer, SECTION_NAMES, task_count, fill_names, &writing, err));
     writer->footer.totals.documents = writing.kept_count;
     writer->footer.totals.tokens = writing.tokens;
+    *long_tokens = writing.long_tokens;
     writing.length_bytes = (unsigned)divide_up(bit_width(writing.length_bits | 1), 8);
     writing.lengths_offset =
         segment_add_section(writer, SECTION_LENGTHS, writing.kept_count * writing.length_bytes);

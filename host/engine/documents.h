@@ -64,9 +64,11 @@ uint32_t documents_final_number(const struct documents *documents, uint32_t numb
 UPEND_MUST_CHECK enum upend_status documents_label(const struct documents *documents, struct crew *crew,
                                                    const struct run *run, struct upend_error *err);
 
-/* Writes the names and lengths of the documents that stay, and their totals. */
+/* Writes the names and lengths of the documents that stay, and their totals. Sums the tokens that they left
+ * out. */
 UPEND_MUST_CHECK enum upend_status documents_write(const struct documents *documents,
-                                                   struct segment_writer *writer, struct upend_error *err);
+                                                   struct segment_writer *writer, uint64_t *long_tokens,
+                                                   struct upend_error *err);
 
 void documents_free(struct documents *documents);
 

@@ -35,7 +35,7 @@ static int compare_files(const void *left, const void *right)
 
 static bool is_spoiled(const struct search *search, uint64_t number)
 {
-    const uint32_t file = (uint32_t)documents_row(search->documents, number)->file;
+    const uint32_t file = documents_row(search->documents, number)->file;
     const size_t count = BUFFER_COUNT(search->spoiled_files, uint32_t);
     return count && bsearch(&file, search->spoiled_files->data, count, sizeof file, compare_files);
 }

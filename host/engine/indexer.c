@@ -28,7 +28,7 @@ static enum upend_status map_document(void *context, const struct record *record
     if (!record->continues || !portion->rows.size) {
         portion->continues_document |= record->continues;
         buffer_append_span(&portion->ids, record->id);
-        const struct document_row row = {portion->ids.size, 0, record->place.line, record->place.file};
+        const struct document_row row = {portion->ids.size, 0, record->place.line, record->place.file, 0};
         buffer_append(&portion->rows, &row, sizeof row);
         if (portion->ids.failed || portion->rows.failed)
             return FAIL_MEMORY(err, "the document names");
@@ -55,10 +55,15 @@ static void scatter_postings(const struct pile *pile, const uint64_t *pairs, siz
 static bool encode_postings(void *context, unsigned worker, const uint64_t *entries, size_t count,
                             struct arena *arena, struct span *list)
 {
-    struct list_writer *writer = (struct list_writer *)context + worker;
-    for (size_t i = 0; i < count; i++)
-        if (entries[i] >> 32 != NO_DOCUMENT)
-            postings_add(&writer->encoder, (uint32_t)(entries[i] >> 32), (uint32_t)entries[i]);
+    const struct indexer *indexer = context;
+    struct list_writer *writer = &indexer->writers[worker];
+    if (indexer->documents.dropped_count) {
+        for (size_t i = 0; i < count; i++)
+            if (entries[i] >> 32 != NO_DOCUMENT)
+                postings_add_packed(&writer->encoder, &entries[i], 1);
+    } else {
+        postings_add_packed(&writer->encoder, entries, count);
+    }
     struct span encoded;
     writer->posting_count += postings_finish(&writer->encoder, &encoded);
     uint8_t *copy = arena_alloc(arena, encoded.size);
@@ -107,9 +112,9 @@ static enum upend_status merge_range(struct task *task, struct table_builder *bu
     return buffer_check(&writer->encoder.blocks, "merging postings", task->err);
 }
 
-static struct reducer postings_reducer(const struct indexer *indexer)
+static struct reducer postings_reducer(struct indexer *indexer)
 {
-    return (struct reducer){scatter_postings, encode_postings, indexer->writers};
+    return (struct reducer){scatter_postings, encode_postings, indexer};
 }
 
 /* Spills every run, unless the first holds the whole input: that one stays in indexer->run. */
@@ -162,7 +167,7 @@ static enum upend_status index_input(struct indexer *indexer, struct job *job, s
     TRY(write_terms(indexer, job, writer, err));
     for (unsigned i = 0; i < job->crew.threads; i++)
         writer->footer.totals.postings += indexer->writers[i].posting_count;
-    TRY(documents_write(documents, writer, err));
+    TRY(documents_write(documents, writer, &job->report->long_tokens, err));
     TRY(segment_finish(writer, err));
     job_report_totals(job, &writer->footer.totals);
     return UPEND_OK;

@@ -199,7 +199,6 @@ static enum upend_status settle_portion(struct pipeline *pipeline, struct portio
     buffer_append(&pipeline->split_lines, &portion->lines_before, sizeof portion->lines_before);
     TRY(buffer_check(&pipeline->split_lines, "the line numbers", err));
     input_tally_add(&pipeline->tally, &notes->tally);
-    pipeline->job->report->long_tokens += portion->long_token_count;
 
     struct buffer *spoiled = &pipeline->spoiled_files;
     for (size_t i = 0; i < BUFFER_COUNT(&notes->rejects, struct reject); i++) {

@@ -29,14 +29,15 @@ struct document_row {
     uint64_t name_end; /* In the names of its portion, or of the whole table. */
     uint64_t length;   /* Tokens. */
     uint64_t line;
-    uint64_t file;
+    uint32_t file;
+    uint32_t long_tokens; /* Left out. */
 };
 
 struct portion {
     struct split_notes notes;
     uint64_t lines_before; /* In the file that it continues. */
     struct pile *first_pile, *last_pile;
-    uint64_t token_count, long_token_count;
+    uint64_t token_count;
 
     struct buffer rows; /* struct document_row. A row without an id has an empty name. */
     struct buffer ids;
