@@ -1,6 +1,7 @@
 #include "base/file.h"
 
 #include "base/buffer.h"
+#include "base/numbers.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -160,6 +161,13 @@ void mapping_release(struct span part)
 {
     const size_t lead = (uintptr_t)part.data % (size_t)getpagesize();
     madvise((void *)(part.data - lead), part.size + lead, MADV_DONTNEED);
+}
+
+void mapping_release_passed(struct span mapping, const void *first, const void *end)
+{
+    const size_t offset = (size_t)((const uint8_t *)first - mapping.data), margin = min_u64(offset, 2 * MIB);
+    mapping_release((struct span){mapping.data + offset - margin,
+                                  (size_t)((const uint8_t *)end - (const uint8_t *)first) + margin});
 }
 
 void mapping_close(struct span *mapping)

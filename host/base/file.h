@@ -60,6 +60,10 @@ UPEND_MUST_CHECK enum upend_status file_map(const struct file *file, struct span
 /* Drops a part of a mapping from this process's memory. It can still be read. */
 void mapping_release(struct span part);
 
+/* The same for a reader that has come from `first` to `end`. The kernel maps whole neighbourhoods
+ * of a page that is read, so this drops a margin before `first` too. */
+void mapping_release_passed(struct span mapping, const void *first, const void *end);
+
 /* Accepts an absent mapping. */
 void mapping_close(struct span *mapping);
 

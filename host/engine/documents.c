@@ -10,61 +10,92 @@ struct adding {
     const struct run *run;
 };
 
-/* Replaces the portion's ids by names for all rows. */
-static void name_rows(const struct listing *listing, struct portion *portion, struct buffer *names)
+/* A document's name: its id, or its file's name and perhaps a line number. */
+struct name {
+    struct span stem;
+    uint8_t line[1 + DECIMAL_MAX_BYTES];
+    size_t line_bytes;
+};
+
+/* `id_start` is the name_end that the row before had from the mapper. */
+static void name_row(const struct listing *listing, const struct portion *portion,
+                     const struct document_row *row, uint64_t id_start, struct name *name)
 {
-    struct document_row *rows = BUFFER_ITEMS(&portion->rows, struct document_row);
-    uint64_t id_start = 0;
-    for (size_t i = portion->continues_document; i < BUFFER_COUNT(&portion->rows, struct document_row); i++) {
-        struct document_row *row = &rows[i];
-        row->line += row->line ? portion->lines_before : 0;
-        if (row->name_end > id_start) {
-            buffer_append(names, portion->ids.data + id_start, row->name_end - id_start);
-        } else {
-            buffer_append_span(names, span_of(listing_file(listing, row->file)->name));
-            uint8_t *end = row->line ? buffer_reserve(names, 1 + DECIMAL_MAX_BYTES) : NULL;
-            if (end) {
-                *end = ':';
-                buffer_commit(names, decimal_put(end + 1, row->line));
-            }
-        }
-        id_start = row->name_end;
-        row->name_end = names->size;
+    name->line_bytes = 0;
+    if (row->name_end > id_start) {
+        name->stem = (struct span){portion->ids.data + id_start, row->name_end - id_start};
+        return;
     }
+    name->stem = span_of(listing_file(listing, row->file)->name);
+    name->line[0] = ':';
+    if (row->line)
+        name->line_bytes = (size_t)(decimal_put(name->line + 1, row->line) - name->line);
 }
 
-static enum upend_status write_rows(struct task *task, struct portion *portion, const struct buffer *names)
-{
-    struct documents *documents = ((const struct adding *)task->context)->documents;
-    const size_t skipped = portion->continues_document;
-    const size_t count = BUFFER_COUNT(&portion->rows, struct document_row) - skipped;
-    TRY(buffer_check(names, "the document names", task->err));
-    TRY(task_await_turn(task));
-    const uint64_t first = documents->count, name_offset = documents->name_bytes;
-    documents->count += count;
-    documents->name_bytes += names->size;
-    task_end_turn(task);
+struct new_rows {
+    struct portion *portion;
+    struct document_row *items;
+    size_t count;
+};
 
-    portion->first_document = first - skipped;
-    if (!count)
-        return UPEND_OK;
-    struct document_row *rows = BUFFER_ITEMS(&portion->rows, struct document_row) + skipped;
-    for (size_t i = 0; i < count; i++)
-        rows[i].name_end += name_offset;
-    TRY(file_write_at(&documents->name_file, name_offset, buffer_span(names), task->err));
-    return file_write_at(&documents->row_file, first * sizeof *rows,
-                         (struct span){(const uint8_t *)rows, count * sizeof *rows}, task->err);
+/* Also counts the rows' lines from the start of their file. */
+static uint64_t measure_names(const struct listing *listing, struct new_rows rows)
+{
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < rows.count; i++) {
+        struct name name;
+        rows.items[i].line += rows.items[i].line ? rows.portion->lines_before : 0;
+        name_row(listing, rows.portion, &rows.items[i], i ? rows.items[i - 1].name_end : 0, &name);
+        bytes += name.stem.size + name.line_bytes;
+    }
+    return bytes;
+}
+
+/* Also points the rows to where their names went. */
+static enum upend_status write_names(const struct adding *adding, struct new_rows rows, uint64_t offset,
+                                     struct buffer *text, struct upend_error *err)
+{
+    for (size_t i = 0, id_start = 0; i < rows.count; i++) {
+        struct name name;
+        name_row(adding->listing, rows.portion, &rows.items[i], id_start, &name);
+        buffer_append_span(text, name.stem);
+        buffer_append(text, name.line, name.line_bytes);
+        id_start = rows.items[i].name_end;
+        rows.items[i].name_end = offset + text->size;
+        if (text->size < 256 * KIB && i + 1 < rows.count)
+            continue;
+        TRY(buffer_check(text, "the document names", err));
+        TRY(file_write_at(&adding->documents->name_file, offset, buffer_span(text), err));
+        offset += text->size;
+        text->size = 0;
+    }
+    return UPEND_OK;
 }
 
 static enum upend_status add_portion(struct task *task)
 {
     const struct adding *adding = task->context;
+    struct documents *documents = adding->documents;
     struct portion *portion = adding->run->portions[task->item];
-    struct buffer names = {0};
-    name_rows(adding->listing, portion, &names);
-    const enum upend_status status = write_rows(task, portion, &names);
-    buffer_free(&names);
-    return status;
+    const size_t skipped = portion->continues_document,
+                 count = BUFFER_COUNT(&portion->rows, struct document_row) - skipped;
+    const struct new_rows rows = {
+        portion, count ? BUFFER_ITEMS(&portion->rows, struct document_row) + skipped : NULL, count};
+    const uint64_t name_bytes = measure_names(adding->listing, rows);
+
+    TRY(task_await_turn(task));
+    const uint64_t first = documents->count, name_offset = documents->name_bytes;
+    documents->count += count;
+    documents->name_bytes += name_bytes;
+    task_end_turn(task);
+
+    portion->first_document = first - skipped;
+    struct buffer text = {0};
+    const enum upend_status status = write_names(adding, rows, name_offset, &text, task->err);
+    buffer_free(&text);
+    TRY(status);
+    const struct span bytes = {(const uint8_t *)rows.items, count * sizeof *rows.items};
+    return file_write_at(&documents->row_file, first * sizeof *rows.items, bytes, task->err);
 }
 
 static enum upend_status lengthen(const struct documents *documents, const struct portion *portion,
@@ -115,11 +146,11 @@ void documents_release(const struct documents *documents, uint64_t first, uint64
 {
     if (first == end || documents->row_mapping.size + documents->name_mapping.size < 16 * MIB)
         return;
-    const uint8_t *names = documents_name(documents, first).data;
-    mapping_release((struct span){names, documents_row(documents, end - 1)->name_end -
-                                             (size_t)(names - documents->name_mapping.data)});
-    mapping_release((struct span){(const uint8_t *)documents_row(documents, first),
-                                  (end - first) * sizeof(struct document_row)});
+    const struct span last_name = documents_name(documents, end - 1);
+    mapping_release_passed(documents->name_mapping, documents_name(documents, first).data,
+                           last_name.data + last_name.size);
+    mapping_release_passed(documents->row_mapping, documents_row(documents, first),
+                           documents_row(documents, end));
 }
 
 void documents_renumber(struct documents *documents)

@@ -13,6 +13,9 @@ enum {
     BATCH_BYTES_PER_TOKEN = 20,
     /* A record's bytes, their decoded copy, and its tokens and pairs. */
     BUDGET_PER_LINE_BYTE = 8,
+    /* A split is booked once it is read. By then, the worst input has made a row or a new term of every few
+       bytes. */
+    SPLIT_BUDGET_PER_BYTE = 32,
     /* What reduce_run adds for each id: where its list is, and a list's least size. */
     REDUCE_BYTES_PER_ID = 24,
 };
@@ -34,7 +37,9 @@ static void divide_budget(struct pipeline *pipeline)
 
     /* Text has about seven bytes a token, so that a split makes one batch. */
     struct reading *reading = &pipeline->reading;
-    reading->split_bytes = max_u64(tuning_get("split_bytes", 4 * max_tokens), 1);
+    reading->split_bytes = max_u64(
+        tuning_get("split_bytes", clamp_u64(thread_bytes / SPLIT_BUDGET_PER_BYTE, 64 * KIB, 4 * max_tokens)),
+        1);
     reading->block_bytes = max_u64(tuning_get("block_bytes", 128 * KIB), 1);
     reading->budget_per_line_byte = BUDGET_PER_LINE_BYTE;
     const uint64_t memory_bytes = job->work->memory_bytes ? job->work->memory_bytes : job->budget_bytes;

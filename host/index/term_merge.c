@@ -77,12 +77,8 @@ static void push(struct term_merge *merge, struct term_source *source)
 {
     const struct table_reader *reader = &source->reader;
     if (!reader->has_entry || (merge->end.data && span_compare(buffer_span(&reader->key), merge->end) >= 0)) {
-        /* The kernel maps the pages around each one that is read, so release a margin too. */
-        const struct span all = reader->segment->mapping;
-        const size_t start =
-            source->range_start ? (size_t)(source->range_start - all.data) / (2 * MIB) * 2 * MIB : 0;
         if (source->range_start && reader->cursor.at)
-            mapping_release((struct span){all.data + start, (size_t)(reader->cursor.at - all.data) - start});
+            mapping_release_passed(reader->segment->mapping, source->range_start, reader->cursor.at);
         return;
     }
     source->prefix = sort_prefix(reader->key.data, reader->key.size);
