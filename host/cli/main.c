@@ -1,6 +1,8 @@
 #include "commands.h"
 #include "console.h"
+#include <fcntl.h>
 #include <string.h>
+#include <unistd.h>
 
 #define CORPUS_OPTIONS (OPTIONS_OUTPUT | OPTIONS_FILES | OPTIONS_RECORDS | OPTIONS_ANALYZER | OPTIONS_WORK)
 
@@ -111,7 +113,17 @@ static enum exit_status run(int argc, char **argv)
     return status;
 }
 
+/* A closed standard descriptor would go to the next file that is opened, and messages with it.
+ * Opened the wrong way round, the placeholder fails as the closed descriptor did. */
+static void hold_standard_descriptors(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0)
+            (void)open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+}
+
 int main(int argc, char **argv)
 {
+    hold_standard_descriptors();
     return (int)console_finish_output(run(argc, argv));
 }
