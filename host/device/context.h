@@ -4,6 +4,7 @@
 #include "device/device.h"
 #include "device/opencl.h"
 #include <stdatomic.h>
+#include <string.h>
 
 /* Time is kept for each of the shape's kernels, by its number, and then for transfers. */
 enum { MAX_KERNELS = DEVICE_MAX_TIMINGS - 2, TIMER_UPLOAD = MAX_KERNELS, TIMER_DOWNLOAD };
@@ -24,6 +25,7 @@ struct device {
     struct geometry geometry;
     cl_device_id id;
     cl_context context;
+    cl_command_queue shared_queue; /* NULL where each lane has its own. */
     cl_program program;
     _Atomic uint64_t nanoseconds[DEVICE_MAX_TIMINGS];
     struct upend_error fallback_reason;
@@ -35,6 +37,11 @@ static inline uint64_t device_limit(const struct device *device, cl_device_info 
     uint64_t value = 0;
     (void)clGetDeviceInfo(device->id, name, sizeof value, &value, NULL);
     return value;
+}
+
+static inline bool device_is_pocl(const struct device *device)
+{
+    return strcmp(device->info.platform, "Portable Computing Language") == 0;
 }
 
 /* Forgets the time spent so far. */

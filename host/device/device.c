@@ -18,10 +18,23 @@ static enum upend_status create_context(struct device *device, struct upend_erro
     return code == CL_SUCCESS ? UPEND_OK : FAIL_OPENCL(err, code, device->info.name, "create", "a context");
 }
 
+/* PoCL 3.1 can abort in pocl_release_dlhandle_cache when a kernel starts on a wider grid than ever
+ * before while it also runs on another queue. The CPU shape's grids all have one work-item. */
+static enum upend_status create_shared_queue(struct device *device, struct upend_error *err)
+{
+    cl_int code = CL_SUCCESS;
+    if (device->shape == &gpu_shape && device_is_pocl(device))
+        device->shared_queue =
+            clCreateCommandQueue(device->context, device->id, CL_QUEUE_PROFILING_ENABLE, &code);
+    return code == CL_SUCCESS ? UPEND_OK
+                              : FAIL_OPENCL(err, code, device->info.name, "create", "a command queue");
+}
+
 static enum upend_status prepare_kernels(struct device *device, struct upend_error *err)
 {
     TRY(device->shape->configure(device, &device->geometry, err));
     TRY(create_context(device, err));
+    TRY(create_shared_queue(device, err));
     if (program_load(device) && known_answer_check(device, err) == UPEND_OK)
         return UPEND_OK;
     program_release(device);
@@ -124,6 +137,8 @@ void device_close(struct device *device)
     if (!device)
         return;
     program_release(device);
+    if (device->shared_queue)
+        (void)clReleaseCommandQueue(device->shared_queue);
     if (device->context)
         (void)clReleaseContext(device->context);
     free(device);

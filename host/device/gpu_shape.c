@@ -78,11 +78,11 @@ static enum upend_status configure(const struct device *device, struct geometry 
     return UPEND_OK;
 }
 
-/* PoCL compiles a kernel once for grids of under 65,535 work-items and once for wider ones, and
- * version 3.1 can abort in pocl_release_dlhandle_cache when threads run both. */
+/* PoCL compiles a kernel once for grids of under 65,535 work-items and once for wider ones.
+ * Narrow grids spare a job the second compilation. */
 static uint64_t driver_capacity(const struct device *device)
 {
-    if (strcmp(device->info.platform, "Portable Computing Language") != 0)
+    if (!device_is_pocl(device))
         return BATCH_MAX_TOKENS;
     return (uint64_t)(65534 / device->geometry.group_size) * device->geometry.tile_tokens;
 }

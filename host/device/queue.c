@@ -38,9 +38,11 @@ static enum upend_status report(const struct queue *queue, struct upend_error *e
 
 void queue_open(struct queue *queue, struct device *device)
 {
-    cl_int code;
+    cl_int code = CL_SUCCESS;
     queue->device = device;
-    queue->handle = clCreateCommandQueue(device->context, device->id, CL_QUEUE_PROFILING_ENABLE, &code);
+    queue->handle = device->shared_queue;
+    if (!queue->handle)
+        queue->handle = clCreateCommandQueue(device->context, device->id, CL_QUEUE_PROFILING_ENABLE, &code);
     queue_check(queue, code, "create", "a command queue");
     for (unsigned i = 0; i < device->shape->kernel_count && is_sound(queue); i++) {
         queue->kernels[i] = clCreateKernel(device->program, device->shape->kernel_names[i], &code);
@@ -54,7 +56,7 @@ void queue_close(struct queue *queue)
         queue->device->nanoseconds[i] += queue->nanoseconds[i];
     for (unsigned i = 0; i < MAX_KERNELS && queue->kernels[i]; i++)
         (void)clReleaseKernel(queue->kernels[i]);
-    if (queue->handle)
+    if (queue->handle && queue->handle != queue->device->shared_queue)
         (void)clReleaseCommandQueue(queue->handle);
 }
 
