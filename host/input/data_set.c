@@ -3,6 +3,7 @@
 #include "base/numbers.h"
 #include "input/decompress.h"
 #include "input/format.h"
+#include "input/signature.h"
 #include <limits.h>
 #include <stdio.h>
 #include <unistd.h>

@@ -63,11 +63,3 @@ struct byte_order_mark byte_order_mark_of(struct span head)
             return marks[i].mark;
     return (struct byte_order_mark){0};
 }
-
-enum skip_reason content_skip_reason(struct span head)
-{
-    if (span_starts_with(head, SPAN_LITERAL("%PDF-")))
-        return SKIP_PDF;
-    const bool has_nul = memchr(head.data, '\0', min_u64(head.size, BINARY_SNIFF_BYTES));
-    return has_nul && !byte_order_mark_of(head).encoding ? SKIP_BINARY : SKIP_REASON_COUNT;
-}

@@ -37,9 +37,4 @@ struct byte_order_mark {
 
 struct byte_order_mark byte_order_mark_of(struct span head);
 
-enum { BINARY_SNIFF_BYTES = 8192 };
-
-/* SKIP_PDF, SKIP_BINARY, or SKIP_REASON_COUNT for what may be text. */
-enum skip_reason content_skip_reason(struct span head);
-
 #endif

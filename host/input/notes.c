@@ -33,6 +33,7 @@ void input_tally_describe_skips(const struct input_tally *tally, struct buffer *
         [SKIP_BESIDE_DATA_SET] = {"file", " beside a data set, such as its README (--format takes them)"},
         [SKIP_ABOVE_HEADER] = {"row", " above a header"},
         [SKIP_REPEATED_HEADER] = {"repeated header", ""},
+        [SKIP_CRAWLED_BINARY] = {"crawled response", " with neither text nor HTML"},
         [SKIP_FILTERED] = {"path", " left out by --include or --exclude"},
     };
     const char *separator = "";

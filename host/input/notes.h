@@ -13,6 +13,7 @@ enum skip_reason {
     SKIP_BESIDE_DATA_SET,
     SKIP_ABOVE_HEADER,
     SKIP_REPEATED_HEADER,
+    SKIP_CRAWLED_BINARY,
     SKIP_FILTERED, /* The user asked for it, so it is explained but not counted. */
     SKIP_REASON_COUNT
 };

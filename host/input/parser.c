@@ -55,7 +55,11 @@ static enum upend_status read_text(struct parser *parser, const struct layout *l
         notes->lines += count_bytes(span_head(block->bytes, block->own_bytes), layout->line_end);
     if (parser->is_spoiled) /* The document still begins, so that later blocks have one to continue. */
         text.size = 0;
-    const struct record record = {{layout->file, 0}, span_head(text, 0), &text, 1, !block->is_first};
+    const struct record record = {.place = {layout->file, 0},
+                                  .id = span_head(text, 0),
+                                  .texts = &text,
+                                  .text_count = 1,
+                                  .continues = !block->is_first};
     return parser->sink.take(parser->sink.context, &record, err);
 }
 
@@ -104,7 +108,8 @@ static enum upend_status read_line(struct parser *parser, const struct layout *l
         notes->tally.skipped[SKIP_REPEATED_HEADER]++;
     } else if (status == UPEND_OK) {
         notes->tally.fields |= parsed.used_fields;
-        const struct record record = {place, parsed.id, parsed.texts, parsed.text_count, false};
+        const struct record record = {
+            .place = place, .id = parsed.id, .texts = parsed.texts, .text_count = parsed.text_count};
         status = parser->sink.take(parser->sink.context, &record, err);
     }
     if (status != UPEND_ERR_INPUT)
@@ -125,6 +130,20 @@ static enum upend_status refuse_oversized(const struct parser *parser, const str
                  bytes);
     notes_reject(notes, (struct place){layout->file, ++notes->lines}, false, err);
     return UPEND_OK;
+}
+
+bool parser_can_start_anywhere(const struct layout *layout)
+{
+    return layout->format != FORMAT_AUTO;
+}
+
+enum upend_status parser_next_block(const struct reading *reading, struct layout *layout, struct feed *feed,
+                                    bool is_first, struct block_limits limits, struct block *block,
+                                    struct upend_error *err)
+{
+    if (layout->format == FORMAT_TEXT)
+        return block_of_text(feed, &reading->cutter, is_first, limits, block, err);
+    return block_of_lines(feed, layout->line_end, limits, block, err);
 }
 
 enum upend_status parser_read(struct parser *parser, const struct layout *layout, const struct block *block,

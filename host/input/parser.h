@@ -9,7 +9,8 @@ struct record {
     struct span id; /* Empty if its place names it. */
     const struct span *texts;
     size_t text_count;
-    bool continues; /* More text of the document before, which may have gone to another thread. */
+    struct span url; /* Of a crawled page; else empty. */
+    bool continues;  /* More text of the document before, which may have gone to another thread. */
 };
 
 struct record_sink {
@@ -26,6 +27,15 @@ struct parser {
     struct buffer repaired;
     bool is_spoiled; /* The plain file in hand is rejected, so its other blocks are passed over. */
 };
+
+/* Whether threads may read ranges of the file. If not, one thread cuts its blocks and all parse them. */
+bool parser_can_start_anywhere(const struct layout *layout);
+
+/* Cuts the next block of whole records. It may run while other threads wait, so it does little. */
+UPEND_MUST_CHECK enum upend_status parser_next_block(const struct reading *reading, struct layout *layout,
+                                                     struct feed *feed, bool is_first,
+                                                     struct block_limits limits, struct block *block,
+                                                     struct upend_error *err);
 
 /* Counts on from notes->lines. May overwrite a block of lines. */
 UPEND_MUST_CHECK enum upend_status parser_read(struct parser *parser, const struct layout *layout,

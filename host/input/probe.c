@@ -1,11 +1,10 @@
 #include "input/probe.h"
 
 #include "base/numbers.h"
-#include "input/decompress.h"
+#include "input/signature.h"
 #include "input/transcode.h"
 
 enum {
-    HEAD_BYTES = 64 << 10,
     /* A fixed limit, so that the memory budget cannot change how a file is read. */
     HEAD_MAX_BYTES = 32 << 20,
 };
@@ -163,43 +162,14 @@ static enum upend_status prepare_format(const struct probe *probe, enum format f
     return UPEND_OK;
 }
 
-/* Sets *is_text, or rejects a file that the user named. */
-static enum upend_status check_text(const struct probe *probe, bool *is_text)
-{
-    const enum skip_reason reason = content_skip_reason(feed_bytes(probe->feed));
-    *is_text = reason == SKIP_REASON_COUNT || probe->reading->format == FORMAT_BYTE_LINES;
-    if (*is_text)
-        return UPEND_OK;
-    const enum file_origin origin = probe->file->origin;
-    if (origin == FILE_IN_TREE ||
-        (origin == FILE_IN_DATA_SET && format_of_name(probe->file->path) == FORMAT_TEXT)) {
-        probe->notes->tally.skipped[reason]++;
-        return UPEND_OK;
-    }
-    return FAIL(probe->err, UPEND_ERR_INPUT, "%s",
-                reason == SKIP_PDF
-                    ? "a PDF file, not text; convert it with pdftotext"
-                    : "a binary file: its first 8 KiB hold a NUL. Unpack an archive first; for "
-                      "UTF-16 without a byte-order mark, use --encoding UTF-16LE");
-}
-
 static enum upend_status run(const struct probe *probe)
 {
-    /* One read takes all of a small file. */
-    const uint64_t size = probe->file->size;
-    TRY(feed_fill(probe->feed,
-                  size < probe->reading->block_bytes ? max_u64(size + 1, HEAD_BYTES) : HEAD_BYTES,
-                  probe->err));
-    TRY(decompress_add(probe->feed, probe->err));
-    if (!feed_bytes(probe->feed).size) {
-        TRY(feed_check(probe->feed, probe->err));
-        if (size ==
-            SIZE_UNKNOWN) /* An empty file is a document, but a silent pipe is a writer that failed. */
-            return UPEND_OK;
-    }
+    TRY(feed_fill(probe->feed, HEAD_BYTES, probe->err));
     TRY(decode(probe));
-    bool is_text;
-    TRY(check_text(probe, &is_text));
+    bool is_text = true;
+    if (probe->reading->format != FORMAT_BYTE_LINES)
+        TRY(signature_check(probe->file, feed_bytes(probe->feed), &probe->notes->tally, &is_text,
+                            probe->err));
     if (!is_text)
         return UPEND_OK;
 
@@ -218,17 +188,10 @@ static enum upend_status run(const struct probe *probe)
     return UPEND_OK;
 }
 
-enum upend_status probe_file(const struct reading *reading, uint32_t file, struct feed *feed,
+enum upend_status probe_feed(const struct reading *reading, uint32_t file, struct feed *feed,
                              struct jsonl_parser *json, struct layout *layout, struct split_notes *notes,
                              struct upend_error *err)
 {
     *layout = (struct layout){.file = file, .line_end = '\n'};
-    const struct probe probe = {reading, listing_file(reading->listing, file), feed, json, layout, notes,
-                                err};
-    TRY(feed_open(feed, probe.file, 0, reading->crew, err));
-    const enum upend_status status = run(&probe);
-    if (status != UPEND_ERR_INPUT)
-        return status;
-    notes_reject(notes, (struct place){file, 0}, false, err);
-    return UPEND_OK;
+    return run(&(struct probe){reading, feed->file, feed, json, layout, notes, err});
 }

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/numbers.h"
+#include "input/decompress.h"
 #include <stdlib.h>
 
 enum {
@@ -82,15 +83,6 @@ static void take_range(struct source *source, struct reader *reader, struct spli
     count_handed_out(source, notes->tally.bytes);
 }
 
-static enum upend_status next_block(const struct reading *reading, const struct layout *layout,
-                                    struct feed *feed, bool is_first, struct block_limits limits,
-                                    struct block *block, struct upend_error *err)
-{
-    if (layout->format == FORMAT_TEXT)
-        return block_of_text(feed, &reading->cutter, is_first, limits, block, err);
-    return block_of_lines(feed, layout->line_end, limits, block, err);
-}
-
 static enum upend_status take_block(struct source *source, struct reader *reader, struct split_notes *notes,
                                     struct upend_error *err)
 {
@@ -100,7 +92,8 @@ static enum upend_status take_block(struct source *source, struct reader *reader
     const struct block_limits limits = {UINT64_MAX, divide_up(reading->split_bytes, LARGE_FILE_DIVISOR),
                                         reading->line_max_bytes};
     reader->kind = SPLIT_BLOCK;
-    TRY(next_block(reading, &source->layout, feed, !notes->continues_file, limits, &reader->block, err));
+    TRY(parser_next_block(reading, &source->layout, feed, !notes->continues_file, limits, &reader->block,
+                          err));
     TRY(feed_trade_buffer(feed, &reader->feed.buffer, err));
     notes->tally.bytes = feed_file_offset(feed) - source->offset;
     source->offset += notes->tally.bytes;
@@ -114,14 +107,45 @@ static enum upend_status take_block(struct source *source, struct reader *reader
     return UPEND_OK;
 }
 
+static enum upend_status unpack_and_probe(const struct reading *reading, struct feed *feed,
+                                          struct jsonl_parser *json, struct layout *layout,
+                                          struct split_notes *notes, struct upend_error *err)
+{
+    /* One read takes all of a small file. */
+    const uint64_t size = feed->file->size;
+    TRY(feed_fill(feed, size < reading->block_bytes ? max_u64(size + 1, HEAD_BYTES) : HEAD_BYTES, err));
+    TRY(decompress_add(feed, err));
+    if (!feed_bytes(feed).size) {
+        TRY(feed_check(feed, err));
+        /* An empty file is a document, but a silent pipe is a writer that failed. */
+        if (size == SIZE_UNKNOWN)
+            return UPEND_OK;
+    }
+    return probe_feed(reading, layout->file, feed, json, layout, notes, err);
+}
+
+/* Close the feed on failure too. */
+static enum upend_status open_file(const struct reading *reading, uint32_t file, struct feed *feed,
+                                   struct jsonl_parser *json, struct layout *layout,
+                                   struct split_notes *notes, struct upend_error *err)
+{
+    *layout = (struct layout){.file = file};
+    TRY(feed_open(feed, listing_file(reading->listing, file), 0, reading->crew, err));
+    const enum upend_status status = unpack_and_probe(reading, feed, json, layout, notes, err);
+    if (status != UPEND_ERR_INPUT)
+        return status;
+    notes_reject(notes, (struct place){file, 0}, false, err);
+    return UPEND_OK;
+}
+
 static enum upend_status enter_large_file(struct source *source, struct reader *reader,
                                           struct split_notes *notes, struct upend_error *err)
 {
-    TRY(probe_file(source->reading, source->next_file++, &source->feed, &reader->parser.json, &source->layout,
-                   notes, err));
+    TRY(open_file(source->reading, source->next_file++, &source->feed, &reader->parser.json, &source->layout,
+                  notes, err));
     source->is_inside_file = source->layout.format != FORMAT_AUTO;
     notes->lines = source->layout.header_lines;
-    const bool by_ranges = feed_is_seekable(&source->feed);
+    const bool by_ranges = feed_is_seekable(&source->feed) && parser_can_start_anywhere(&source->layout);
     source->offset = by_ranges ? source->feed.offset : 0;
     if (!source->is_inside_file)
         count_handed_out(source, source->feed.file->size);
@@ -184,7 +208,7 @@ static enum upend_status read_blocks(struct reader *reader, bool is_first, uint6
     const struct block_limits limits = {stop, reading->block_bytes, reading->line_max_bytes};
     for (struct block block = {0}; !block.is_last; is_first = false) {
         const double start = clock_wall();
-        TRY(next_block(reading, &reader->layout, &reader->feed, is_first, limits, &block, err));
+        TRY(parser_next_block(reading, &reader->layout, &reader->feed, is_first, limits, &block, err));
         reader->read_seconds += clock_wall() - start;
         TRY(parser_read(&reader->parser, &reader->layout, &block, notes, err));
     }
@@ -197,8 +221,8 @@ static enum upend_status read_file(struct reader *reader, uint32_t file, struct 
                                    struct upend_error *err)
 {
     const double start = clock_wall();
-    TRY(probe_file(reader->parser.reading, file, &reader->feed, &reader->parser.json, &reader->layout, notes,
-                   err));
+    TRY(open_file(reader->parser.reading, file, &reader->feed, &reader->parser.json, &reader->layout, notes,
+                  err));
     reader->read_seconds += clock_wall() - start;
     if (reader->layout.format != FORMAT_AUTO) {
         notes->lines = reader->layout.header_lines;
