@@ -4,8 +4,8 @@
 
 const char *format_name(enum format format)
 {
-    static const char *const names[FORMAT_COUNT] = {"auto",  "text", "lines",
-                                                    "jsonl", "tsv",  "lines of bytes"};
+    static const char *const names[FORMAT_COUNT] = {"auto", "text", "lines", "html", "jsonl",
+                                                    "tsv",  "csv",  "trec",  "warc", "lines of bytes"};
     return names[format];
 }
 
@@ -47,6 +47,12 @@ enum format format_of_name(const char *path)
     if (name_has_suffix(name, ".json") || name_says_json_lines(path))
         return FORMAT_JSONL;
     return name_has_suffix(name, ".tsv") ? FORMAT_TSV : FORMAT_TEXT;
+}
+
+bool name_says_records(const char *path)
+{
+    const enum format format = format_of_name(path);
+    return format == FORMAT_JSONL || format == FORMAT_TSV || format == FORMAT_CSV;
 }
 
 struct byte_order_mark byte_order_mark_of(struct span head)

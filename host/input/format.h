@@ -7,13 +7,23 @@ enum format {
     FORMAT_AUTO,
     FORMAT_TEXT,
     FORMAT_LINES,
+    FORMAT_HTML,
     FORMAT_JSONL,
     FORMAT_TSV,
+    FORMAT_CSV,
+    FORMAT_TREC,
+    FORMAT_WARC,
     FORMAT_BYTE_LINES, /* Lines of any bytes. Jobs choose it; users cannot. */
     FORMAT_COUNT
 };
 
 const char *format_name(enum format format);
+
+/* Whether a file is one document, so that nothing of it stays if it is cut short. */
+static inline bool format_is_one_document(enum format format)
+{
+    return format == FORMAT_TEXT || format == FORMAT_HTML;
+}
 
 /* NULL names FORMAT_AUTO. */
 UPEND_MUST_CHECK enum upend_status format_find(const char *name, enum format *format,
@@ -26,6 +36,9 @@ struct span name_without_compression(const char *path);
 
 /* By the extension, after any compression suffix; FORMAT_TEXT if it says nothing. */
 enum format format_of_name(const char *path);
+
+/* Whether the extension is that of a table or of JSON, the files that make a data set. */
+bool name_says_records(const char *path);
 
 /* Whether the extension promises one object a line, which `.json` does not. */
 bool name_says_json_lines(const char *path);

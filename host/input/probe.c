@@ -195,3 +195,14 @@ enum upend_status probe_feed(const struct reading *reading, uint32_t file, struc
     *layout = (struct layout){.file = file, .line_end = '\n'};
     return run(&(struct probe){reading, feed->file, feed, json, layout, notes, err});
 }
+
+void layout_describe(const struct reading *reading, const struct layout *layout, struct buffer *text)
+{
+    buffer_printf(text, "%s, %s", format_name(layout->format), layout->encoding);
+    const uint64_t masks[] = {reading->fields.ids, reading->fields.texts};
+    for (size_t i = 0; i < COUNT_OF(masks); i++) {
+        if (layout->tsv.used_fields & masks[i])
+            buffer_printf(text, "; %s from ", i ? "text" : "id");
+        fields_describe(&reading->fields, layout->tsv.used_fields & masks[i], text);
+    }
+}
