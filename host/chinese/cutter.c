@@ -1,0 +1,126 @@
+/* All runs of a text become one row of letters, with a break after each. The dictionary cuts that
+ * row, the HMM cuts again wherever that left single letters side by side, and the cuts go back
+ * to the places that the letters came from. */
+#include "chinese/cutter_leaves.h"
+#include "chinese/hmm.h"
+#include "chinese/route.h"
+
+struct row {
+    uint16_t *letters;
+    uint8_t *lengths;
+    uint8_t *begins; /* Whether a word, or a break, begins at the letter. */
+    size_t count;
+};
+
+/* Fills the blocks, with an edge at every letter and break. Returns the number of those. */
+static size_t find_letters(const struct cutter_leaves *leaves, const struct alphabet *alphabet,
+                           struct span text, struct chinese_block *block, uint16_t *letters)
+{
+    size_t count = 0;
+    uint64_t before = 0;
+    for (size_t offset = 0; offset <= text.size; offset += 64, block++) {
+        const size_t left = text.size - offset;
+        const uint8_t *bytes = text.data + offset;
+        const uint64_t inside = left < 64 ? ((uint64_t)1 << left) - 1 : UINT64_MAX;
+        const uint64_t han = left < HAN_BYTES ? 0 : leaves->find_han(bytes) & inside;
+        block->words = han | han << 1 | han << 2 | before >> 63 | before >> 62;
+        block->edges = han | han << 3 | before >> 61;
+        before = han;
+        for (uint64_t places = block->edges; places; places &= places - 1) {
+            const unsigned place = (unsigned)__builtin_ctzll(places);
+            const uint32_t is_han = -(uint32_t)(han >> place & 1);
+            letters[count++] =
+                alphabet->letters[(han_decode(bytes + place) - CHINESE_FIRST_CHARACTER) & is_han] & is_han;
+        }
+    }
+    letters[count] = LETTER_BREAK;
+    return count;
+}
+
+static void split_banned_words(const struct chinese *chinese, const uint16_t *letters, size_t count,
+                               uint8_t *begins)
+{
+    for (size_t first = 0, end = 1; end <= count; end++) {
+        if (end < count && !begins[end])
+            continue;
+        if (chinese->is_banned[dictionary_value(chinese, letters + first, end - first)])
+            memset(begins + first, true, end - first);
+        first = end;
+    }
+}
+
+/* Letters that spell a word, which the route preferred to split, stay single. */
+static void recut_singles(const struct chinese *chinese, const struct row *row, struct stretch singles)
+{
+    const uint16_t *letters = row->letters + singles.first;
+    const size_t count = singles.end - singles.first;
+    if (chinese->weights[dictionary_value(chinese, letters, count)] != WEIGHT_NONE)
+        return;
+    hmm_cut(&chinese->tables->hmm, letters, count, row->begins + singles.first);
+    if (chinese->is_banned)
+        split_banned_words(chinese, letters, count, row->begins + singles.first);
+}
+
+static void follow_route(const struct chinese *chinese, const struct row row)
+{
+    memset(row.begins, false, row.count);
+    for (size_t at = 0, first_single = 0; at < row.count;) {
+        struct stretch singles[128];
+        size_t found = 0;
+        while (at < row.count && found < COUNT_OF(singles)) {
+            const size_t length = row.lengths[at];
+            const size_t ends_singles = (length > 1) | (row.letters[at] == LETTER_BREAK);
+            row.begins[at] = true;
+            singles[found] = (struct stretch){first_single, at};
+            found += ends_singles & (at - first_single > 1);
+            at += length;
+            first_single += (at - first_single) & -ends_singles;
+        }
+        for (size_t i = 0; i < found; i++)
+            recut_singles(chinese, &row, singles[i]);
+    }
+}
+
+static const struct cutter_leaves *choose_leaves(void)
+{
+    static const struct cutter_leaves portable = {find_han_portable, select_portable};
+#ifdef __x86_64__
+    static const struct cutter_leaves avx2 = {find_han_avx2, select_avx2};
+    if (simd_level() >= SIMD_AVX2)
+        return &avx2;
+#endif
+    return &portable;
+}
+
+const struct chinese_block *chinese_cut(const struct chinese *chinese, struct chinese_cutter *cutter,
+                                        struct span text)
+{
+    if (!cutter->leaves)
+        cutter->leaves = choose_leaves();
+    /* A letter and the break after it take at least four bytes, but for the last. */
+    const size_t block_count = text.size / 64 + 1, room = text.size / 2 + 2;
+    struct chinese_block *blocks = (void *)buffer_reserve(&cutter->blocks, block_count * sizeof *blocks);
+    uint8_t *scratch = buffer_reserve(&cutter->letters, room * (sizeof(uint16_t) + 2));
+    if (!blocks || !scratch)
+        return NULL;
+
+    struct row row = {(uint16_t *)(void *)scratch, scratch + 2 * room, scratch + 3 * room, 0};
+    row.count = find_letters(cutter->leaves, &chinese->tables->alphabet, text, blocks, row.letters);
+    if (!row.count)
+        return blocks;
+    route_find(chinese, row.letters, row.count, row.lengths);
+    follow_route(chinese, row);
+    const uint8_t *begins = row.begins;
+    for (size_t i = 0; i < block_count; i++) {
+        const uint64_t places = blocks[i].edges;
+        blocks[i].edges = cutter->leaves->select(places, begins);
+        begins += __builtin_popcountll(places);
+    }
+    return blocks;
+}
+
+void chinese_cutter_free(struct chinese_cutter *cutter)
+{
+    buffer_free(&cutter->blocks);
+    buffer_free(&cutter->letters);
+}
