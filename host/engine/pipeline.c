@@ -45,8 +45,11 @@ static void divide_budget(struct pipeline *pipeline)
     const uint64_t memory_bytes = job->work->memory_bytes ? job->work->memory_bytes : job->budget_bytes;
     reading->line_max_bytes = min_u64(memory_bytes / BUDGET_PER_LINE_BYTE, RECORD_MAX_BYTES);
 
-    /* The cap keeps a run's ids and pairs well within 32 bits. */
-    pipeline->run_budget_bytes = tuning_get("run_bytes", min_u64(job->budget_bytes / 4 * 3, 16 * GIB));
+    /* The splits in hand come on top of a full run. The cap keeps its ids and pairs well within 32 bits. */
+    const uint64_t unbooked_bytes =
+        min_u64(job->crew.threads * reading->split_bytes * SPLIT_BUDGET_PER_BYTE, job->budget_bytes / 4);
+    pipeline->run_budget_bytes =
+        tuning_get("run_bytes", min_u64(job->budget_bytes / 4 * 3 - unbooked_bytes, 16 * GIB));
     /* Heaps' law, with a factor that suits English and source code. */
     const uint64_t input_bytes =
         pipeline->listing.total_bytes == SIZE_UNKNOWN ? 64 * MIB : pipeline->listing.total_bytes;
