@@ -22,8 +22,8 @@ static void name_row(const struct listing *listing, const struct portion *portio
                      const struct document_row *row, uint64_t id_start, struct name *name)
 {
     name->line_bytes = 0;
-    if (row->name_end > id_start) {
-        name->stem = (struct span){portion->ids.data + id_start, row->name_end - id_start};
+    if (row->name_end - row->url_bytes > id_start) {
+        name->stem = (struct span){portion->ids.data + id_start, row->name_end - row->url_bytes - id_start};
         return;
     }
     name->stem = span_of(listing_file(listing, row->file)->name);
@@ -46,7 +46,7 @@ static uint64_t measure_names(const struct listing *listing, struct new_rows row
         struct name name;
         rows.items[i].line += rows.items[i].line ? rows.portion->lines_before : 0;
         name_row(listing, rows.portion, &rows.items[i], i ? rows.items[i - 1].name_end : 0, &name);
-        bytes += name.stem.size + name.line_bytes;
+        bytes += name.stem.size + name.line_bytes + rows.items[i].url_bytes;
     }
     return bytes;
 }
@@ -61,6 +61,9 @@ static enum upend_status write_names(const struct adding *adding, struct new_row
         buffer_append_span(text, name.stem);
         buffer_append(text, name.line, name.line_bytes);
         id_start = rows.items[i].name_end;
+        const size_t url_bytes = rows.items[i].url_bytes;
+        if (url_bytes)
+            buffer_append(text, rows.portion->ids.data + id_start - url_bytes, url_bytes);
         rows.items[i].name_end = offset + text->size;
         if (text->size < 256 * KIB && i + 1 < rows.count)
             continue;
@@ -195,7 +198,7 @@ struct writing {
     const struct documents *documents;
     const struct file *file;
     uint64_t kept_count;
-    atomic_uint_least64_t tokens, long_tokens, length_bits;
+    atomic_uint_least64_t tokens, long_tokens, length_bits, url_bytes;
     uint64_t lengths_offset;
     unsigned length_bytes;
 };
@@ -229,7 +232,7 @@ static enum upend_status fill_names(struct task *task, struct table_builder *bui
     struct writing *writing = task->context;
     const struct documents *documents = writing->documents;
     const struct stretch own = task_documents(task);
-    uint64_t tokens = 0, long_tokens = 0, length_bits = 0;
+    uint64_t tokens = 0, long_tokens = 0, length_bits = 0, url_bytes = 0;
     for (uint64_t number = own.first; number < own.end; number++) {
         if (documents_is_dropped(documents, number))
             continue;
@@ -237,10 +240,26 @@ static enum upend_status fill_names(struct task *task, struct table_builder *bui
         tokens += documents_row(documents, number)->length;
         long_tokens += documents_row(documents, number)->long_tokens;
         length_bits |= documents_row(documents, number)->length;
+        url_bytes += documents_row(documents, number)->url_bytes;
     }
+    atomic_fetch_add(&writing->url_bytes, url_bytes);
     atomic_fetch_add(&writing->tokens, tokens);
     atomic_fetch_add(&writing->long_tokens, long_tokens);
     atomic_fetch_or(&writing->length_bits, length_bits);
+    documents_release(documents, own.first, own.end);
+    return UPEND_OK;
+}
+
+static enum upend_status fill_urls(struct task *task, struct table_builder *builder)
+{
+    const struct documents *documents = ((const struct writing *)task->context)->documents;
+    const struct stretch own = task_documents(task);
+    for (uint64_t number = own.first; number < own.end; number++) {
+        const struct span name = documents_name(documents, number);
+        if (!documents_is_dropped(documents, number))
+            table_add_name(builder,
+                           (struct span){name.data + name.size, documents_row(documents, number)->url_bytes});
+    }
     documents_release(documents, own.first, own.end);
     return UPEND_OK;
 }
@@ -269,6 +288,8 @@ enum upend_status documents_write(const struct documents *documents, struct segm
                               .kept_count = documents->count - documents->dropped_count};
     const size_t task_count = divide_up(writing.kept_count, DOCUMENTS_PER_TASK);
     TRY(segment_write_table(writer, SECTION_NAMES, task_count, fill_names, &writing, err));
+    if (writing.url_bytes)
+        TRY(segment_write_table(writer, SECTION_URLS, task_count, fill_urls, &writing, err));
     writer->footer.totals.documents = writing.kept_count;
     writer->footer.totals.tokens = writing.tokens;
     *long_tokens = writing.long_tokens;

@@ -36,8 +36,8 @@ static inline const struct document_row *documents_row(const struct documents *d
 static inline struct span documents_name(const struct documents *documents, uint64_t number)
 {
     const uint64_t start = number ? documents_row(documents, number - 1)->name_end : 0;
-    return (struct span){documents->name_mapping.data + start,
-                         documents_row(documents, number)->name_end - start};
+    const struct document_row *row = documents_row(documents, number);
+    return (struct span){documents->name_mapping.data + start, row->name_end - row->url_bytes - start};
 }
 
 /* Lets documents [first, end) leave the process's memory, if the table is large. */
@@ -64,8 +64,8 @@ uint32_t documents_final_number(const struct documents *documents, uint32_t numb
 UPEND_MUST_CHECK enum upend_status documents_label(const struct documents *documents, struct crew *crew,
                                                    const struct run *run, struct upend_error *err);
 
-/* Writes the names and lengths of the documents that stay, and their totals. Sums the tokens that they left
- * out. */
+/* Writes the names, URLs and lengths of the documents that stay, and their totals. Sums the tokens that they
+ * left out. */
 UPEND_MUST_CHECK enum upend_status documents_write(const struct documents *documents,
                                                    struct segment_writer *writer, uint64_t *long_tokens,
                                                    struct upend_error *err);

@@ -110,7 +110,7 @@ static enum upend_status reject_repeat(const struct documents *documents, const 
                               *first = documents_row(documents, repeat.value);
     char line[1 + 20 + 1] = "";
     if (first->line)
-        (void)snprintf(line, sizeof line, ":%" PRIu64, first->line);
+        (void)snprintf(line, sizeof line, ":%" PRIu64, (uint64_t)first->line);
     struct upend_error cause;
     error_format(&cause, "repeats the id '%.*s' of %s%s, which is kept%s",
                  SPAN_FORMAT(documents_name(documents, repeat.key)),

@@ -26,9 +26,15 @@ static enum upend_status map_document(void *context, const struct record *record
     struct worker *worker = context;
     struct portion *portion = worker->batcher.portion;
     if (!record->continues || !portion->rows.size) {
+        if (record->url.size > URL_MAX_BYTES)
+            return FAIL(err, UPEND_ERR_INPUT, "its URL passes the limit of 1 MiB");
         portion->continues_document |= record->continues;
         buffer_append_span(&portion->ids, record->id);
-        const struct document_row row = {portion->ids.size, 0, record->place.line, record->place.file, 0};
+        buffer_append_span(&portion->ids, record->url);
+        const struct document_row row = {.name_end = portion->ids.size,
+                                         .line = record->place.line,
+                                         .url_bytes = record->url.size,
+                                         .file = record->place.file};
         buffer_append(&portion->rows, &row, sizeof row);
         if (portion->ids.failed || portion->rows.failed)
             return FAIL_MEMORY(err, "the document names");

@@ -25,10 +25,13 @@ struct pile {
     const uint8_t *values; /* Each as buffer_append_sized writes it. */
 };
 
+enum { URL_MAX_BYTES = (1 << 20) - 1 };
+
 struct document_row {
-    uint64_t name_end; /* In the names of its portion, or of the whole table. */
+    uint64_t name_end; /* In the names of its portion, or of the whole table. A URL follows its name. */
     uint64_t length;   /* Tokens. */
-    uint64_t line;
+    uint64_t line : 44;
+    uint64_t url_bytes : 20;
     uint32_t file;
     uint32_t long_tokens; /* Left out. */
 };

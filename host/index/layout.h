@@ -24,6 +24,8 @@ enum section_kind {
     SECTION_NAMES,
     SECTION_NAME_DIRECTORY,
     SECTION_LENGTHS,
+    SECTION_URLS, /* Empty unless a document has one. */
+    SECTION_URL_DIRECTORY,
     SECTION_SLOTS = 16 /* The others are empty in this version. */
 };
 

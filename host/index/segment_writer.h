@@ -15,8 +15,8 @@ struct segment_writer {
 /* Adds the task's share of the keys to an empty builder. task->context is the caller's. */
 typedef enum upend_status table_fill_fn(struct task *task, struct table_builder *builder);
 
-/* `kind` is SECTION_TERMS or SECTION_NAMES. The shares follow each other in task order. Every
- * share of names but the last must fill whole blocks. */
+/* `kind` is a table's first section. The shares follow each other in task order. Every
+ * share of names or URLs but the last must fill whole blocks. */
 UPEND_MUST_CHECK enum upend_status segment_write_table(struct segment_writer *writer, enum section_kind kind,
                                                        size_t task_count, table_fill_fn *fill, void *context,
                                                        struct upend_error *err);

@@ -1,5 +1,5 @@
 /* A table is a row of keys, each stored as its difference from the key before, in blocks that a
- * directory points to. The terms are one, sorted and each with a value; the names are another. */
+ * directory points to. The terms are one, sorted and each with a value; names and URLs have none. */
 #ifndef UPEND_INDEX_TABLE_H
 #define UPEND_INDEX_TABLE_H
 #include "base/buffer.h"
@@ -37,7 +37,7 @@ struct table_reader {
     struct span unchecked_value;
 };
 
-/* `kind` is SECTION_TERMS or SECTION_NAMES. */
+/* `kind` is a table's first section. */
 void table_open(struct table_reader *reader, const struct segment *segment, enum section_kind kind);
 void table_reader_free(struct table_reader *reader);
 
@@ -51,7 +51,7 @@ UPEND_MUST_CHECK enum upend_status table_seek_block(struct table_reader *reader,
 UPEND_MUST_CHECK enum upend_status table_seek_term(struct table_reader *reader, struct span term,
                                                    struct upend_error *err);
 
-/* Moves to a document's name. Fastest when documents rise. */
+/* Moves to a document's name or URL. Fastest when documents rise. */
 UPEND_MUST_CHECK enum upend_status table_seek_name(struct table_reader *reader, uint64_t document,
                                                    struct upend_error *err);
 

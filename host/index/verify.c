@@ -30,17 +30,21 @@ static enum upend_status check_documents(struct task *task)
     const struct verifying *verifying = task->context;
     const struct stretch own =
         task_stretch(task, DOCUMENTS_PER_TASK, verifying->segment->footer.totals.documents);
-    struct table_reader names = {0};
+    struct table_reader names = {0}, urls = {0};
+    table_open(&urls, verifying->segment, SECTION_URLS);
     table_open(&names, verifying->segment, SECTION_NAMES);
     enum upend_status status = UPEND_OK;
     for (uint64_t document = own.first; document < own.end && status == UPEND_OK; document++) {
         uint64_t length = 0;
         status = table_seek_name(&names, document, task->err);
+        if (status == UPEND_OK && urls.block_count)
+            status = table_seek_name(&urls, document, task->err);
         if (status == UPEND_OK)
             status = segment_document_length(verifying->segment, document, &length, task->err);
         verifying->sums[task->worker].document_tokens += length;
     }
     table_reader_free(&names);
+    table_reader_free(&urls);
     return status;
 }
 

@@ -70,7 +70,8 @@ enum upend_status analyzer_term(const struct analyzer *analyzer, struct span spe
                                 struct span *term, struct upend_error *err)
 {
     *term = spelling;
-    if (analyzer->kind == ANALYZER_WHITESPACE || utf8_is_ascii(spelling)) /* The tokenizer has folded ASCII. */
+    if (analyzer->kind == ANALYZER_WHITESPACE ||
+        utf8_is_ascii(spelling)) /* The tokenizer has folded ASCII. */
         return UPEND_OK;
 
     /* The worst expansion is U+FDFA: 3 bytes to 18 UTF-16 units. A unit takes up to 3 bytes of UTF-8. */
