@@ -36,6 +36,7 @@ add_subdirectory(naive)
 add_subdirectory(device)
 add_subdirectory(engine)
 add_subdirectory(chinese)
+add_subdirectory(fuzz)
 
 upend_test(base/test_keyed_sort)
 upend_test(base/test_parallel)
