@@ -30,14 +30,14 @@ static enum exit_status run_job(struct options *options, job_fn *job, const char
 static enum upend_status build(const struct options *options, struct upend_report *report,
                                struct upend_error *err)
 {
-    return upend_build(&options->input, options->analyzer, options->output.folder, options->output.overwrite,
+    return upend_build(&options->input, &options->analysis, options->output.folder, options->output.overwrite,
                        &options->work, report, err);
 }
 
 static enum upend_status count(const struct options *options, struct upend_report *report,
                                struct upend_error *err)
 {
-    return upend_count(&options->input, options->analyzer, &options->output, &options->work, report, err);
+    return upend_count(&options->input, &options->analysis, &options->output, &options->work, report, err);
 }
 
 static enum upend_status invert(const struct options *options, struct upend_report *report,
@@ -46,8 +46,8 @@ static enum upend_status invert(const struct options *options, struct upend_repo
     if (options->from_counts)
         return upend_invert_counts(&options->input, &options->source, &options->output, &options->work,
                                    report, err);
-    return upend_invert(&options->input, options->analyzer, &options->output, options->counts, &options->work,
-                        report, err);
+    return upend_invert(&options->input, &options->analysis, &options->output, options->counts,
+                        &options->work, report, err);
 }
 
 static enum upend_status group(const struct options *options, struct upend_report *report,

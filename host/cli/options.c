@@ -26,6 +26,9 @@ enum key {
     KEY_TEXT_FIELD,
     KEY_INVALID_BYTES,
     KEY_ANALYZER,
+    KEY_STEMMER,
+    KEY_STOPWORDS,
+    KEY_USER_DICT,
     KEY_STYLE,
     KEY_ORDER,
     KEY_PARTS,
@@ -94,11 +97,20 @@ static const struct known_option {
      "Exit with 0, not 3, when records were rejected"},
     {OPTIONS_FILES, KEY_INVALID_BYTES, "invalid-bytes", "HOW",
      "reject the record (default), or separate words there"},
-    {OPTIONS_RECORDS, KEY_FORMAT, "format", "FORMAT", "auto (default), text, lines, jsonl or tsv"},
+    {OPTIONS_RECORDS, KEY_FORMAT, "format", "FORMAT",
+     "auto (default), text, lines, html, jsonl, tsv, csv, trec or warc"},
     {OPTIONS_RECORDS, KEY_ID_FIELD, "id-field", "FIELD", "The field or column number of the id"},
     {OPTIONS_RECORDS, KEY_TEXT_FIELD, "text-field", "FIELD",
      "A field or column number with text (repeatable)"},
-    {OPTIONS_ANALYZER, KEY_ANALYZER, "analyzer", "NAME", "standard (default) or whitespace"},
+    {OPTIONS_ANALYZER, 0, NULL, NULL, "Terms:"},
+    {OPTIONS_ANALYZER, KEY_ANALYZER, "analyzer", "NAME",
+     "standard (default), whitespace, english or chinese"},
+    {OPTIONS_ANALYZER, KEY_STEMMER, "stemmer", "LANGUAGE",
+     "A Snowball stemmer, such as english, german or russian"},
+    {OPTIONS_ANALYZER, KEY_STOPWORDS, "stopwords", "FILE",
+     "Leave out the words in FILE, where | or # begins a comment"},
+    {OPTIONS_ANALYZER, KEY_USER_DICT, "user-dict", "FILE",
+     "More words for chinese, as for jieba: WORD [FREQUENCY] [TAG] on each line"},
     {OPTIONS_WORK, 0, NULL, NULL, "Work:"},
     {OPTIONS_WORK, KEY_DEVICE, "device", "DEVICE",
      "auto (default), gpu, cpu, or a number from 'upend devices'"},
@@ -204,6 +216,10 @@ static void check_stage_two(const struct argp_state *state, struct options *opti
         argp_error(
             state,
             "--counts, --format, --id-field and --text-field belong to stage one, which --from-counts skips");
+    const struct upend_analysis *analysis = &options->analysis;
+    if (options->from_counts && (analysis->stemmer || analysis->stopwords || analysis->user_dict))
+        argp_error(state,
+                   "--stemmer, --stopwords and --user-dict belong to stage one, which --from-counts skips");
     if (!options->source.style_is_stated)
         options->source.style = options->output.style;
 }
@@ -221,7 +237,7 @@ static void check_whole(const struct argp_state *state, const struct command *co
         argp_error(state, "--strict and --allow-rejects exclude each other");
     check_stage_two(state, options);
     options->input.paths = options->arguments;
-    options->steps.analyzer = options->analyzer;
+    options->steps.analysis = options->analysis;
 }
 
 static void show_help(const struct argp_state *state, const struct command *command)
@@ -273,7 +289,10 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
     case KEY_FORMAT:        input->format = value; break;
     case KEY_ID_FIELD:      input->id_field = value; break;
     case KEY_TEXT_FIELD:    add_to_list(options, LIST_TEXT_FIELDS, &input->text_fields, value); break;
-    case KEY_ANALYZER:      options->analyzer = value; break;
+    case KEY_ANALYZER:      options->analysis.analyzer = value; break;
+    case KEY_STEMMER:       set_once(state, key, &options->analysis.stemmer, value); break;
+    case KEY_STOPWORDS:     set_once(state, key, &options->analysis.stopwords, value); break;
+    case KEY_USER_DICT:     set_once(state, key, &options->analysis.user_dict, value); break;
     case KEY_DEVICE:        options->work.device = parse_device(state, value); break;
     case KEY_THREADS:       options->work.threads = parse_number(state, key, value, 1); break;
     case KEY_MEMORY:        options->work.memory_bytes = parse_size(state, value); break;

@@ -28,7 +28,8 @@ struct options {
     struct upend_text_output output;
     struct upend_counts_source source;
     struct upend_group_steps steps;
-    const char *analyzer, *report, *counts;
+    struct upend_analysis analysis;
+    const char *report, *counts;
     enum upend_text_stage stage;
     size_t top;
     bool from_counts, quiet, allow_rejects, json, test;

@@ -1,7 +1,6 @@
 /* The commands that answer a question about an index or a text. */
 #include "commands.h"
 #include "console.h"
-#include "upend/analyzer.h"
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -75,6 +74,13 @@ static enum upend_status stats(const struct upend_index *index, const struct opt
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)
         printf(options->json ? "\"%s\":%" PRIu64 "," : "%s\t%" PRIu64 "\n", names[i], values[i]);
     printf(options->json ? "\"analyzer\":\"%s\"" : "analyzer\t%s\n", stats.analyzer);
+    if (*stats.stemmer)
+        printf(options->json ? ",\"stemmer\":\"%s\"" : "stemmer\t%s\n", stats.stemmer);
+    const char *const lists[] = {"stopwords", "user_words"};
+    const uint64_t sizes[] = {stats.stopwords, stats.user_words};
+    for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
+        if (sizes[i])
+            printf(options->json ? ",\"%s\":%" PRIu64 : "%s\t%" PRIu64 "\n", lists[i], sizes[i]);
     if (options->top) {
         printf("%s", options->json ? ",\"top\":[" : "\nterm\ttokens\tdocuments\n");
         const enum upend_status status = upend_index_top(index, options->top, print_common_term,
@@ -115,7 +121,7 @@ static void print_term(void *context, const char *term, size_t term_bytes)
 }
 
 /* No token crosses a line break, so lines can go one by one. */
-static enum exit_status analyze_standard_input(const char *analyzer)
+static enum exit_status analyze_standard_input(struct upend_analyzer *analyzer)
 {
     struct upend_error err;
     enum exit_status status = EXIT_DONE;
@@ -143,11 +149,12 @@ enum exit_status run_analyze(struct options *options)
 {
     struct upend_error err;
     const struct upend_strings texts = options->arguments;
-    enum upend_status status = upend_analyze(options->analyzer, "", 0, print_term, NULL, &err);
-    if (status == UPEND_OK && !texts.count)
-        return analyze_standard_input(options->analyzer);
+    struct upend_analyzer *analyzer;
+    enum upend_status status = upend_analyzer_open(&options->analysis, &analyzer, &err);
     for (size_t i = 0; i < texts.count && status == UPEND_OK; i++)
-        status =
-            upend_analyze(options->analyzer, texts.items[i], strlen(texts.items[i]), print_term, NULL, &err);
-    return console_outcome(status, &err);
+        status = upend_analyze(analyzer, texts.items[i], strlen(texts.items[i]), print_term, NULL, &err);
+    const enum exit_status outcome =
+        status == UPEND_OK && !texts.count ? analyze_standard_input(analyzer) : console_outcome(status, &err);
+    upend_analyzer_close(analyzer);
+    return outcome;
 }

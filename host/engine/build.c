@@ -18,8 +18,7 @@ static enum upend_status write_manifest(const char *staging, const struct analyz
                                         const struct indexer_result *result, struct upend_error *err)
 {
     const struct manifest manifest = {
-        span_of(analyzer->name),
-        span_of(analyzer->unicode_version),
+        analyzer->settings,
         span_of(result->root),
         result->footer.totals,
         {(const uint8_t *)&result->footer.checksum, sizeof result->footer.checksum}};
@@ -32,11 +31,10 @@ static enum upend_status write_manifest(const char *staging, const struct analyz
     return status;
 }
 
-static enum upend_status build(struct job *job, const struct upend_input *input, const char *analyzer_name,
-                               const char *output, bool overwrite, struct file *file, struct upend_error *err)
+static enum upend_status build(struct job *job, const struct upend_input *input,
+                               const struct analyzer *analyzer, const char *output, bool overwrite,
+                               struct file *file, struct upend_error *err)
 {
-    const struct analyzer *analyzer;
-    TRY(analyzer_find(analyzer_name, &analyzer, err));
     if (!output)
         return FAIL(err, UPEND_ERR_USAGE, "no output: name the index with -o INDEX");
     const char *staging;
@@ -50,15 +48,19 @@ static enum upend_status build(struct job *job, const struct upend_input *input,
     return job_publish(job, MANIFEST_NAME, err);
 }
 
-enum upend_status upend_build(const struct upend_input *input, const char *analyzer, const char *output,
-                              bool overwrite, const struct upend_work *work, struct upend_report *report,
-                              struct upend_error *err)
+enum upend_status upend_build(const struct upend_input *input, const struct upend_analysis *analysis,
+                              const char *output, bool overwrite, const struct upend_work *work,
+                              struct upend_report *report, struct upend_error *err)
 {
     struct job job = {0};
     struct file file = {0};
+    struct analyzer analyzer = {0};
     enum upend_status status = job_begin(&job, work, report, err);
     if (status == UPEND_OK)
-        status = build(&job, input, analyzer, output, overwrite, &file, err);
+        status = analyzer_open(&analyzer, analysis, err);
+    if (status == UPEND_OK)
+        status = build(&job, input, &analyzer, output, overwrite, &file, err);
     file_close(&file);
+    analyzer_close(&analyzer);
     return job_end(&job, status);
 }

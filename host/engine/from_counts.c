@@ -219,9 +219,12 @@ static enum upend_status reduce_word(void *context, struct key_group *group)
 static enum upend_status run(struct inversion *inversion, struct job *job, const struct upend_input *input,
                              const struct upend_text_output *output, struct upend_error *err)
 {
-    struct mapper mapper = {
-        .mode = SHUFFLE_SORT, .take = map_line, .check = check_style, .context = inversion};
-    TRY(analyzer_find(NULL, &mapper.analyzer, err));
+    static const struct analyzer unused;
+    const struct mapper mapper = {.mode = SHUFFLE_SORT,
+                                  .analyzer = &unused,
+                                  .take = map_line,
+                                  .check = check_style,
+                                  .context = inversion};
     inversion->inverters = crew_alloc(&job->crew, sizeof *inversion->inverters);
     if (!inversion->inverters)
         return FAIL_MEMORY(err, "the threads");

@@ -96,7 +96,7 @@ static enum upend_status run(struct grouping *grouping, struct job *job, const s
     if (output->style == UPEND_STYLE_COMMA)
         return FAIL(err, UPEND_ERR_USAGE, "group has no comma style; use --reduce 'join ,'");
     const struct mapper mapper = {
-        .mode = SHUFFLE_SORT, .analyzer = grouping->plan.analyzer, .take = map_line, .context = grouping};
+        .mode = SHUFFLE_SORT, .analyzer = &grouping->plan.analyzer, .take = map_line, .context = grouping};
     TRY(pair_job_open(&grouping->pairs, job, input, output, mapper, err));
     TRY(pair_job_map(&grouping->pairs, err));
     struct upend_report *report = job->report;

@@ -67,18 +67,17 @@ static enum upend_status index_in_passing(struct job *job, const struct upend_in
 
 struct text_request {
     const struct upend_input *input;
-    const char *analyzer;
+    const struct upend_analysis *analysis;
     enum upend_text_stage stage;
     const struct upend_text_output *output;
     const char *counts_folder;
 };
 
 static enum upend_status index_to_text(struct job *job, const struct text_request *request,
-                                       struct upend_index **index, struct upend_error *err)
+                                       const struct analyzer *analyzer, struct upend_index **index,
+                                       struct upend_error *err)
 {
     const struct upend_text_output *output = request->output;
-    const struct analyzer *analyzer;
-    TRY(analyzer_find(request->analyzer, &analyzer, err));
     TRY(text_output_check(output, err));
     const char *staging, *counts_staging;
     TRY(job_add_folder(job, output->folder, output->overwrite, &staging, err));
@@ -97,27 +96,31 @@ static enum upend_status run_request(const struct text_request *request, const s
                                      struct upend_report *report, struct upend_error *err)
 {
     struct job job = {0};
+    struct analyzer analyzer = {0};
     struct upend_index *index = NULL;
     enum upend_status status = job_begin(&job, work, report, err);
     if (status == UPEND_OK)
-        status = index_to_text(&job, request, &index, err);
+        status = analyzer_open(&analyzer, request->analysis, err);
+    if (status == UPEND_OK)
+        status = index_to_text(&job, request, &analyzer, &index, err);
+    analyzer_close(&analyzer);
     upend_index_close(index);
     return job_end(&job, status);
 }
 
-enum upend_status upend_count(const struct upend_input *input, const char *analyzer,
+enum upend_status upend_count(const struct upend_input *input, const struct upend_analysis *analysis,
                               const struct upend_text_output *output, const struct upend_work *work,
                               struct upend_report *report, struct upend_error *err)
 {
-    return run_request(&(struct text_request){input, analyzer, UPEND_STAGE_COUNTS, output, NULL}, work,
+    return run_request(&(struct text_request){input, analysis, UPEND_STAGE_COUNTS, output, NULL}, work,
                        report, err);
 }
 
-enum upend_status upend_invert(const struct upend_input *input, const char *analyzer,
+enum upend_status upend_invert(const struct upend_input *input, const struct upend_analysis *analysis,
                                const struct upend_text_output *output, const char *counts_folder,
                                const struct upend_work *work, struct upend_report *report,
                                struct upend_error *err)
 {
-    return run_request(&(struct text_request){input, analyzer, UPEND_STAGE_POSTINGS, output, counts_folder},
+    return run_request(&(struct text_request){input, analysis, UPEND_STAGE_POSTINGS, output, counts_folder},
                        work, report, err);
 }

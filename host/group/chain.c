@@ -105,7 +105,7 @@ static enum upend_status split_words(const struct pass *pass, size_t position, s
         state->terms = calloc(1, sizeof *state->terms);
         if (!state->terms)
             return FAIL_MEMORY(pass->err, "the steps");
-        tokenizer_init(&state->terms->tokenizer, chain->plan->analyzer);
+        term_reader_init(state->terms, &chain->plan->analyzer);
     }
     if (!utf8_is_ascii(text) && utf8_valid_bytes(text) < text.size) {
         if (!chain->plan->separates_invalid_bytes)

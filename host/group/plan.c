@@ -221,7 +221,7 @@ enum upend_status plan_parse(struct plan *plan, const struct upend_group_steps *
                              struct upend_error *err)
 {
     static const char *const default_map = "fields 2 1";
-    TRY(analyzer_find(steps->analyzer, &plan->analyzer, err));
+    TRY(analyzer_open(&plan->analyzer, &steps->analysis, err));
     if (steps->delimiter && !*steps->delimiter)
         return FAIL(err, UPEND_ERR_USAGE, "--delimiter is empty; leave it out to split at blanks");
     if (steps->delimiter)
@@ -243,5 +243,6 @@ void plan_free(struct plan *plan)
 {
     free_steps(&plan->map);
     free_steps(&plan->then);
+    analyzer_close(&plan->analyzer);
     arena_free(&plan->arena);
 }

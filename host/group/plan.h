@@ -36,7 +36,7 @@ struct plan {
     enum reducer_kind reducer;
     struct span separator;
     struct span delimiter; /* Absent for runs of blanks. */
-    const struct analyzer *analyzer;
+    struct analyzer analyzer;
     bool separates_invalid_bytes;
     struct arena arena;
 };

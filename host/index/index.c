@@ -1,6 +1,7 @@
 #include "index/index.h"
 
 #include "base/numbers.h"
+#include "text/word_list.h"
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -24,8 +25,9 @@ static enum upend_status read_manifest(struct upend_index *index, struct upend_e
     TRY(status);
     TRY(manifest_decode(index->manifest_bytes, file.path, &index->manifest, err));
     (void)snprintf(index->analyzer, sizeof index->analyzer, "%.*s",
-                   (int)min_u64(index->manifest.analyzer.size, 63),
-                   (const char *)index->manifest.analyzer.data);
+                   SPAN_FORMAT(index->manifest.analyzer.name));
+    (void)snprintf(index->stemmer, sizeof index->stemmer, "%.*s",
+                   SPAN_FORMAT(index->manifest.analyzer.stemmer));
     return UPEND_OK;
 }
 
@@ -126,9 +128,17 @@ void upend_index_close(struct upend_index *index)
 struct upend_index_stats upend_index_stats(const struct upend_index *index)
 {
     const struct totals *totals = &index->manifest.totals;
-    struct upend_index_stats stats = {
-        totals->documents,          totals->terms,     totals->postings, totals->tokens,
-        index->manifest_bytes.size, index->list.count, index->analyzer};
+    struct upend_index_stats stats = {.documents = totals->documents,
+                                      .terms = totals->terms,
+                                      .postings = totals->postings,
+                                      .tokens = totals->tokens,
+                                      .bytes = index->manifest_bytes.size,
+                                      .segments = index->list.count,
+                                      .analyzer = index->analyzer,
+                                      .stemmer = index->stemmer,
+                                      .stopwords = word_list_count_lines(index->manifest.analyzer.stop_words),
+                                      .user_words =
+                                          word_list_count_lines(index->manifest.analyzer.user_words)};
     for (size_t i = 0; i < index->list.count; i++)
         stats.bytes += index->list.segments[i].mapping.size;
     return stats;

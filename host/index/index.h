@@ -10,7 +10,7 @@ struct upend_index {
     char *path;
     struct span manifest_bytes; /* A mapping. */
     struct manifest manifest;
-    char analyzer[64];
+    char analyzer[64], stemmer[64];
     struct segment_list list;
     uint64_t *first_documents; /* For each segment, the index's number for its document 0. */
 };

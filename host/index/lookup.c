@@ -1,6 +1,6 @@
 /* upend_index_lookup: one word's postings. */
 #include "index/index.h"
-#include "upend/analyzer.h"
+#include "text/terms.h"
 
 struct word_terms {
     size_t count;
@@ -19,6 +19,7 @@ struct search {
     const struct upend_index *index;
     upend_posting_fn *receive;
     void *context;
+    struct upend_analyzer *analyzer;
     struct word_terms word;
     struct table_reader terms, names;
 };
@@ -51,7 +52,8 @@ static enum upend_status search_segment(struct search *search, size_t position, 
 
 static enum upend_status run(struct search *search, const char *word, struct upend_error *err)
 {
-    TRY(upend_analyze(search->index->analyzer, word, strlen(word), collect_term, &search->word, err));
+    TRY(terms_open_recorded(&search->index->manifest.analyzer, &search->analyzer, err));
+    TRY(upend_analyze(search->analyzer, word, strlen(word), collect_term, &search->word, err));
     TRY(buffer_check(&search->word.text, "the word", err));
     if (search->word.count > 1)
         return FAIL(err, UPEND_ERR_USAGE,
@@ -68,6 +70,7 @@ enum upend_status upend_index_lookup(const struct upend_index *index, const char
 {
     struct search search = {.index = index, .receive = receive, .context = context};
     const enum upend_status status = run(&search, word, err);
+    upend_analyzer_close(search.analyzer);
     buffer_free(&search.word.text);
     table_reader_free(&search.terms);
     table_reader_free(&search.names);

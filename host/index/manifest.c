@@ -12,8 +12,12 @@ void manifest_encode(const struct manifest *manifest, struct buffer *out)
     const struct file_header header = {MANIFEST_MAGIC, FORMAT_VERSION, 0};
     buffer_append(out, &header, sizeof header);
     buffer_append(out, &manifest->totals, sizeof manifest->totals);
-    buffer_append_sized(out, manifest->analyzer);
-    buffer_append_sized(out, manifest->unicode_version);
+    buffer_append_sized(out, manifest->analyzer.name);
+    buffer_append_sized(out, manifest->analyzer.stemmer);
+    buffer_append_sized(out, manifest->analyzer.unicode_version);
+    buffer_append_sized(out, manifest->analyzer.dictionary_version);
+    buffer_append_sized(out, manifest->analyzer.stop_words);
+    buffer_append_sized(out, manifest->analyzer.user_words);
     buffer_append_sized(out, manifest->root);
     buffer_append_sized(out, manifest->segment_ids);
     const uint64_t checksum = hash_bytes(buffer_span(out), 0);
@@ -30,8 +34,12 @@ enum upend_status manifest_decode(struct span bytes, const char *path, struct ma
         return FAIL_DAMAGED(err, path, "it fails its checksum");
     memcpy(&manifest->totals, bytes.data + sizeof(struct file_header), sizeof manifest->totals);
     struct cursor cursor = cursor_over(span_after(covered, fixed_bytes));
-    manifest->analyzer = cursor_sized(&cursor);
-    manifest->unicode_version = cursor_sized(&cursor);
+    manifest->analyzer.name = cursor_sized(&cursor);
+    manifest->analyzer.stemmer = cursor_sized(&cursor);
+    manifest->analyzer.unicode_version = cursor_sized(&cursor);
+    manifest->analyzer.dictionary_version = cursor_sized(&cursor);
+    manifest->analyzer.stop_words = cursor_sized(&cursor);
+    manifest->analyzer.user_words = cursor_sized(&cursor);
     manifest->root = cursor_sized(&cursor);
     manifest->segment_ids = cursor_sized(&cursor);
     if (cursor.failed || cursor_left(&cursor) || manifest->segment_ids.size % 8)

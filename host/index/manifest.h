@@ -3,9 +3,10 @@
 #define UPEND_INDEX_MANIFEST_H
 #include "base/buffer.h"
 #include "index/layout.h"
+#include "text/analyzer.h"
 
 struct manifest {
-    struct span analyzer, unicode_version;
+    struct analyzer_settings analyzer;
     struct span root; /* The folder that document names are relative to. */
     struct totals totals;
     struct span segment_ids; /* Each segment's footer checksum, 8 bytes, in document order. */

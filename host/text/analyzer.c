@@ -1,51 +1,136 @@
 #include "text/analyzer.h"
 
-#include "base/numbers.h"
 #include "base/utf8.h"
-#include <stdatomic.h>
+#include "chinese/chinese.h"
+#include "text/characters.h"
+#include "text/stop_list.h"
+#include "text/word_classes.h"
+#include "text/word_list.h"
+#include "text/word_rules.h"
+#include <libstemmer.h>
 #include <unicode/uchar.h>
-#include <unicode/unorm2.h>
-#include <unicode/uscript.h>
-#include <unicode/ustring.h>
 
-static const struct analyzer analyzers[] = {
-    {ANALYZER_STANDARD, "standard", U_UNICODE_VERSION},
-    {ANALYZER_WHITESPACE, "whitespace", ""},
+static const struct {
+    const char *name, *unicode_version, *stop_words;
+} kinds[] = {
+    [ANALYZER_STANDARD] = {"standard", U_UNICODE_VERSION, ""},
+    [ANALYZER_WHITESPACE] = {"whitespace", "", ""},
+    [ANALYZER_ENGLISH] =
+        {"english", WORD_CLASSES_UNICODE_VERSION,
+         "a an and are as at be but by for if in into is it no not of on or such that the their "
+         "then there these they this to was will with"},
+    [ANALYZER_CHINESE] = {"chinese", U_UNICODE_VERSION, ""},
 };
 
-enum upend_status analyzer_find(const char *name, const struct analyzer **out, struct upend_error *err)
+static enum upend_status find_kind(struct analyzer *analyzer, struct span name, struct upend_error *err)
 {
-    for (size_t i = 0; i < COUNT_OF(analyzers); i++) {
-        if (!name || strcmp(name, analyzers[i].name) == 0) {
-            *out = &analyzers[i];
+    for (analyzer->kind = 0; analyzer->kind < COUNT_OF(kinds); analyzer->kind++)
+        if (span_equal_folded(name, kinds[analyzer->kind].name))
+            return UPEND_OK;
+    return FAIL(err, UPEND_ERR_USAGE,
+                "unknown analyzer '%.*s'; --analyzer takes standard, whitespace, english or chinese, and "
+                "--stemmer takes other languages",
+                SPAN_FORMAT(name));
+}
+
+static enum upend_status find_stemmer(struct analyzer *analyzer, struct span name, struct upend_error *err)
+{
+    for (const char **known = sb_stemmer_list(); *known; known++) {
+        if (span_equal_folded(name, *known)) {
+            analyzer->stemmer = *known;
             return UPEND_OK;
         }
     }
-    return FAIL(err, UPEND_ERR_USAGE, "unknown analyzer '%s'; --analyzer takes standard or whitespace", name);
+    struct buffer names = {0};
+    for (const char **known = sb_stemmer_list(); *known; known++)
+        buffer_printf(&names, "%s%s", !names.size ? "" : known[1] ? ", " : " or ", *known);
+    error_format(err, "unknown stemmer '%.*s'; --stemmer takes %.*s", SPAN_FORMAT(name),
+                 SPAN_FORMAT(buffer_span(&names)));
+    buffer_free(&names);
+    return UPEND_ERR_USAGE;
 }
 
-static enum character_class look_up_class(int32_t character)
+static void add_stop_words(struct analyzer *analyzer, struct span words, uint8_t separator)
 {
-    const uint32_t category = U_GET_GC_MASK(character);
-    if (category & U_GC_M_MASK)
-        return CHARACTER_MARK;
-    UErrorCode code = U_ZERO_ERROR;
-    const UScriptCode script = uscript_getScript(character, &code);
-    if (script == USCRIPT_HAN || script == USCRIPT_HIRAGANA)
-        return CHARACTER_ALONE;
-    return category & (U_GC_L_MASK | U_GC_N_MASK) ? CHARACTER_WORD : CHARACTER_BREAK;
-}
-
-enum character_class character_class(int32_t character)
-{
-    /* Each character's class plus one, filled on first use. Threads that race store the same value. */
-    static _Atomic uint8_t known[UCHAR_MAX_VALUE + 1];
-    uint8_t entry = atomic_load_explicit(&known[character], memory_order_relaxed);
-    if (__builtin_expect(!entry, 0)) {
-        entry = (uint8_t)(look_up_class(character) + 1);
-        atomic_store_explicit(&known[character], entry, memory_order_relaxed);
+    while (words.size) {
+        const struct span word = span_split(&words, separator);
+        span_set_add(&analyzer->stop_words, word);
+        analyzer->stop_word_max_bytes = max_u64(analyzer->stop_word_max_bytes, word.size);
     }
-    return (enum character_class)(entry - 1);
+}
+
+/* `user_dict` is for messages. */
+static enum upend_status load_lists(struct analyzer *analyzer, const char *user_dict, struct upend_error *err)
+{
+    add_stop_words(analyzer, span_of(kinds[analyzer->kind].stop_words), ' ');
+    add_stop_words(analyzer, analyzer->settings.stop_words, '\n');
+    TRY(buffer_check(&analyzer->stop_words.members, "the stop words", err));
+    if (analyzer->kind == ANALYZER_CHINESE)
+        TRY(chinese_open(analyzer->settings.user_words, user_dict, &analyzer->chinese, err));
+    return UPEND_OK;
+}
+
+static enum upend_status read_stop_list(struct analyzer *analyzer, const char *path, struct upend_error *err)
+{
+    struct buffer text = {0};
+    enum upend_status status = word_list_read(path, &text, err);
+    if (status == UPEND_OK)
+        status = stop_list_parse(analyzer->kind, buffer_span(&text), &analyzer->stop_list, err);
+    buffer_free(&text);
+    return status;
+}
+
+enum upend_status analyzer_open(struct analyzer *analyzer, const struct upend_analysis *analysis,
+                                struct upend_error *err)
+{
+    const struct upend_analysis asked = analysis ? *analysis : (struct upend_analysis){0};
+    if (asked.analyzer)
+        TRY(find_kind(analyzer, span_of(asked.analyzer), err));
+    if (asked.stemmer)
+        TRY(find_stemmer(analyzer, span_of(asked.stemmer), err));
+    const bool is_chinese = analyzer->kind == ANALYZER_CHINESE;
+    if (asked.user_dict && !is_chinese)
+        return FAIL(err, UPEND_ERR_USAGE, "--user-dict needs --analyzer chinese");
+    if (asked.user_dict)
+        TRY(word_list_read(asked.user_dict, &analyzer->user_list, err));
+    if (asked.stopwords)
+        TRY(read_stop_list(analyzer, asked.stopwords, err));
+    analyzer->settings = (struct analyzer_settings){
+        .name = span_of(kinds[analyzer->kind].name),
+        .stemmer = span_of(analyzer->stemmer ? analyzer->stemmer : ""),
+        .unicode_version = span_of(kinds[analyzer->kind].unicode_version),
+        .dictionary_version = span_of(is_chinese ? chinese_version() : ""),
+        .stop_words = buffer_span(&analyzer->stop_list),
+        .user_words = buffer_span(&analyzer->user_list),
+    };
+    TRY(load_lists(analyzer, asked.user_dict ? asked.user_dict : "", err));
+    /* Only now, since messages count the file's lines. */
+    word_list_drop_blank_lines(&analyzer->user_list);
+    analyzer->settings.user_words = buffer_span(&analyzer->user_list);
+    return UPEND_OK;
+}
+
+enum upend_status analyzer_restore(struct analyzer *analyzer, const struct analyzer_settings *settings,
+                                   struct upend_error *err)
+{
+    analyzer->settings = *settings;
+    if (find_kind(analyzer, settings->name, err) != UPEND_OK ||
+        (settings->stemmer.size && find_stemmer(analyzer, settings->stemmer, err) != UPEND_OK))
+        return FAIL(err, UPEND_ERR_INPUT,
+                    "this upend lacks the index's analyzer (%.*s%s%.*s); use a newer one",
+                    SPAN_FORMAT(settings->name), settings->stemmer.size ? " with the stemmer " : "",
+                    SPAN_FORMAT(settings->stemmer));
+    if (utf8_valid_bytes(settings->user_words) < settings->user_words.size)
+        return FAIL(err, UPEND_ERR_DAMAGED, "the index's user dictionary is damaged");
+    return load_lists(analyzer, "the index's user dictionary", err);
+}
+
+void analyzer_close(struct analyzer *analyzer)
+{
+    chinese_close(analyzer->chinese);
+    span_set_free(&analyzer->stop_words);
+    buffer_free(&analyzer->stop_list);
+    buffer_free(&analyzer->user_list);
 }
 
 static bool cuts_before(const struct analyzer *analyzer, int32_t character)
@@ -54,6 +139,10 @@ static bool cuts_before(const struct analyzer *analyzer, int32_t character)
         return true;
     if (analyzer->kind == ANALYZER_WHITESPACE)
         return character < 0x80 && is_ascii_space((uint8_t)character);
+    if (analyzer->kind == ANALYZER_ENGLISH)
+        return word_rules_cut_before(character);
+    if (analyzer->kind == ANALYZER_CHINESE && chinese_is_in_run(character))
+        return false;
     const enum character_class class = character_class(character);
     return class == CHARACTER_BREAK || class == CHARACTER_ALONE;
 }
@@ -66,33 +155,8 @@ size_t analyzer_next_cut(const struct analyzer *analyzer, struct span text, size
     return text.size;
 }
 
-enum upend_status analyzer_term(const struct analyzer *analyzer, struct span spelling, struct buffer *scratch,
-                                struct span *term, struct upend_error *err)
+size_t analyzer_uncut_max_bytes(const struct analyzer *analyzer)
 {
-    *term = spelling;
-    if (analyzer->kind == ANALYZER_WHITESPACE ||
-        utf8_is_ascii(spelling)) /* The tokenizer has folded ASCII. */
-        return UPEND_OK;
-
-    /* The worst expansion is U+FDFA: 3 bytes to 18 UTF-16 units. A unit takes up to 3 bytes of UTF-8. */
-    const int32_t size = (int32_t)spelling.size, max_units = 6 * size + 1, max_bytes = 3 * max_units;
-    scratch->size = 0;
-    UChar *wide = (UChar *)(void *)buffer_reserve(scratch, (size + max_units) * sizeof(UChar) + max_bytes);
-    if (!wide)
-        return FAIL_MEMORY(err, "folding a word");
-    UChar *folded = wide + size;
-    char *narrow = (char *)(folded + max_units);
-
-    UErrorCode code = U_ZERO_ERROR;
-    int32_t units = 0, bytes = 0;
-    const UNormalizer2 *folding = unorm2_getNFKCCasefoldInstance(&code);
-    u_strFromUTF8(wide, size, &units, (const char *)spelling.data, size, &code);
-    if (U_SUCCESS(code))
-        units = unorm2_normalize(folding, wide, units, folded, max_units, &code);
-    u_strToUTF8(narrow, max_bytes, &bytes, folded, units, &code);
-    if (U_FAILURE(code))
-        return FAIL(err, UPEND_ERR_INPUT, "ICU cannot fold '%.*s': %s", SPAN_FORMAT(spelling),
-                    u_errorName(code));
-    *term = (struct span){(const uint8_t *)narrow, (size_t)bytes};
-    return UPEND_OK;
+    return analyzer->kind == ANALYZER_ENGLISH || analyzer->kind == ANALYZER_CHINESE ? SIZE_MAX
+                                                                                    : UPEND_TERM_MAX_BYTES;
 }

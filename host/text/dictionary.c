@@ -164,6 +164,7 @@ uint64_t dictionary_peak_bytes(const struct dictionary *dictionary)
 
 struct gathering {
     const struct term_table *table;
+    bool has_marked_terms;
     struct sort_item *terms;
     atomic_size_t count;
 };
@@ -184,7 +185,9 @@ static enum upend_status gather_terms(struct task *task)
     struct sort_item *out = gathering->terms + atomic_fetch_add(&gathering->count, count);
     for (size_t i = 0; i < count; i++) {
         const uint64_t high = atomic_load_explicit(&slots[holding[i]].high, memory_order_relaxed);
-        out[i] = sort_item_make(slot_spelling(&slots[holding[i]], high), (uint32_t)(high >> ID_SHIFT));
+        struct span term = slot_spelling(&slots[holding[i]], high);
+        term.size -= gathering->has_marked_terms && term.data[term.size - 1] == TERM_ONLY_MARK;
+        out[i] = sort_item_make(term, (uint32_t)(high >> ID_SHIFT));
     }
     return UPEND_OK;
 }
@@ -196,7 +199,7 @@ enum upend_status dictionary_sort(const struct dictionary *dictionary, struct cr
     vocabulary->terms = pages_alloc(vocabulary->capacity * sizeof *vocabulary->terms);
     if (!vocabulary->terms)
         return FAIL_MEMORY(err, "the vocabulary");
-    struct gathering gathering = {&dictionary->table, vocabulary->terms, 0};
+    struct gathering gathering = {&dictionary->table, dictionary->has_marked_terms, vocabulary->terms, 0};
     TRY(parallel_for(crew, divide_up(dictionary->table.slot_count, SLOTS_PER_TASK), gather_terms, &gathering,
                      err));
     vocabulary->count = gathering.count;

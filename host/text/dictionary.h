@@ -13,6 +13,10 @@
 /* Ids for tokens that leave no term. Real ids follow, with a few gaps. */
 enum { ID_NO_TERM, ID_TOO_LONG, ID_FIRST_TERM };
 
+/* As a rule one entry is both a term and its own spelling. But the stem of "agreed" is "agre", whose
+ * stem is "agr". Such a term is entered with this byte after it, which no UTF-8 holds. */
+enum { TERM_ONLY_MARK = 0xff };
+
 /* The most keys that a lookup resolves at once. */
 enum { LOOKUP_MAX_KEYS = 1024 };
 
@@ -30,6 +34,7 @@ struct dictionary {
     uint64_t long_hash_seed, long_hash_mask;
     struct dictionary_seat *seats;
     unsigned seat_count;
+    atomic_bool has_marked_terms; /* Never so without an analyzer, when keys may end in any byte. */
 
     _Alignas(128) atomic_size_t entry_count; /* Lags a little behind. */
     atomic_size_t entry_limit;

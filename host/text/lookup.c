@@ -47,7 +47,7 @@ void lookup_attach(struct lookup *lookup, struct dictionary *dictionary, unsigne
 {
     lookup->dictionary = dictionary;
     lookup->seat = &dictionary->seats[seat];
-    lookup->analyzer = analyzer;
+    lookup->maker.analyzer = analyzer;
     lookup->resolve_quickly = resolve_portable;
 #ifdef HAS_LOOKUP_AVX2
     if (simd_level() >= SIMD_AVX2)
@@ -58,7 +58,8 @@ void lookup_attach(struct lookup *lookup, struct dictionary *dictionary, unsigne
 void lookup_free(struct lookup *lookup)
 {
     buffer_free(&lookup->long_spellings);
-    buffer_free(&lookup->scratch);
+    buffer_free(&lookup->term);
+    term_maker_free(&lookup->maker);
 }
 
 static struct term_key long_key(const struct dictionary *dictionary, struct span spelling)
@@ -70,7 +71,7 @@ static struct term_key long_key(const struct dictionary *dictionary, struct span
 static __attribute__((noinline)) void queue_long(struct lookup *lookup, struct term_key *key,
                                                  struct span spelling)
 {
-    if (lookup->analyzer) /* One byte past the limit is enough to tell that it is too long. */
+    if (lookup->maker.analyzer) /* One byte past the limit is enough to tell that it is too long. */
         spelling.size = min_u64(spelling.size, UPEND_TERM_MAX_BYTES + 1);
     *key = long_key(lookup->dictionary, spelling);
     key->high |= (uint64_t)lookup->long_spellings.size << 32;
@@ -173,6 +174,16 @@ static enum upend_status insert(struct lookup *lookup, struct probe *probe, bool
     }
 }
 
+static struct probe probe_for(const struct dictionary *dictionary, struct span spelling)
+{
+    struct term_key key;
+    if (spelling.size <= INLINE_MAX_BYTES)
+        key_make_inline(&key, spelling);
+    else
+        key = long_key(dictionary, spelling);
+    return probe_begin(&dictionary->table, key, spelling);
+}
+
 /* The id of a term that the analyzer made from some other spelling. */
 static enum upend_status intern(struct lookup *lookup, struct span term, uint32_t *id,
                                 struct upend_error *err)
@@ -181,13 +192,24 @@ static enum upend_status intern(struct lookup *lookup, struct span term, uint32_
         *id = term.size ? ID_TOO_LONG : ID_NO_TERM;
         return UPEND_OK;
     }
-    struct term_key key;
-    if (term.size <= INLINE_MAX_BYTES)
-        key_make_inline(&key, term);
-    else
-        key = long_key(lookup->dictionary, term);
-    struct probe probe = probe_begin(&lookup->dictionary->table, key, term);
-    const uint64_t high = probe_find(&lookup->dictionary->table, &probe);
+    struct dictionary *dictionary = lookup->dictionary;
+    struct probe probe = probe_for(dictionary, term);
+    uint64_t high = probe_find(&dictionary->table, &probe);
+    if (!high || high & ALIAS_BIT) {
+        lookup->term.size = 0;
+        buffer_append_span(&lookup->term, term);
+        buffer_append_byte(&lookup->term, TERM_ONLY_MARK);
+        TRY(buffer_check(&lookup->term, "the dictionary", err));
+        probe.spelling.data = lookup->term.data;
+        if (!high)
+            TRY(term_make(&lookup->maker, probe.spelling, &term, err));
+        if (high || !span_equal(term, probe.spelling)) {
+            if (!atomic_load_explicit(&dictionary->has_marked_terms, memory_order_relaxed))
+                atomic_store(&dictionary->has_marked_terms, true);
+            probe = probe_for(dictionary, buffer_span(&lookup->term));
+            high = probe_find(&dictionary->table, &probe);
+        }
+    }
     *id = (uint32_t)(high >> ID_SHIFT);
     return high ? UPEND_OK : insert(lookup, &probe, false, id, err);
 }
@@ -204,7 +226,7 @@ static enum upend_status resolve_slowly(struct lookup *lookup, const struct term
     *id = (uint32_t)(high >> ID_SHIFT);
     if (high)
         return UPEND_OK;
-    if (!lookup->analyzer)
+    if (!lookup->maker.analyzer)
         return insert(lookup, &probe, false, id, err);
     if (spelling.size > UPEND_TERM_MAX_BYTES) {
         *id = ID_TOO_LONG;
@@ -212,8 +234,8 @@ static enum upend_status resolve_slowly(struct lookup *lookup, const struct term
     }
 
     struct span term;
-    TRY(analyzer_term(lookup->analyzer, spelling, &lookup->scratch, &term, err));
-    const bool is_alias = term.data != spelling.data && !span_equal(term, spelling);
+    TRY(term_make(&lookup->maker, spelling, &term, err));
+    const bool is_alias = !span_equal(term, spelling);
     if (is_alias)
         TRY(intern(lookup, term, id, err));
     return insert(lookup, &probe, is_alias, id, err);

@@ -3,17 +3,18 @@
 #ifndef UPEND_TEXT_LOOKUP_H
 #define UPEND_TEXT_LOOKUP_H
 #include "text/dictionary.h"
+#include "text/term_maker.h"
 #include "text/tokenizer.h"
 
 /* Starts zeroed. */
 struct lookup {
     struct dictionary *dictionary;
     struct dictionary_seat *seat;
-    const struct analyzer *analyzer;
+    struct term_maker maker;
     void (*resolve_quickly)(const struct term_table *table, const struct term_key *keys, size_t count,
                             uint32_t *ids, uint8_t *missed);
     struct buffer long_spellings; /* Of the queued keys. */
-    struct buffer scratch;
+    struct buffer term;
     size_t count;
     struct term_key keys[LOOKUP_MAX_KEYS];
 };

@@ -1,26 +1,27 @@
 /* Finds the tokens of a text, a few thousand bytes at a time. */
 #ifndef UPEND_TEXT_TOKENIZER_H
 #define UPEND_TEXT_TOKENIZER_H
+#include "chinese/chinese.h"
 #include "text/analyzer.h"
 
-enum {
-    /* A window's text, tokens and keys all stay in the first-level cache. */
-    WINDOW_BYTES = 2048,
-    /* A token and its break take two bytes. The window ends at the first cut after WINDOW_BYTES. */
-    WINDOW_MAX_TOKENS = WINDOW_BYTES / 2 + 4,
-};
+/* A window ends at the first cut after this size, so that its text, tokens and keys all stay in the
+ * first-level cache. */
+enum { WINDOW_BYTES = 2048 };
 
 /* One per thread. After tokenizer_next, token i is spelled text[starts[i], ends[i]), which is
- * padded. The standard analyzer's ASCII letters are in lower case there. */
+ * padded. ASCII letters are in lower case there, except for the whitespace analyzer. */
 struct tokenizer {
     const struct analyzer *analyzer;
     void (*scan)(struct tokenizer *tokenizer, struct span window);
-    struct buffer folded;
+    const uint64_t *two_byte_words;
+    struct buffer folded, positions;
+    struct chinese_cutter cutter;
+    const struct chinese_block *han; /* Of the window. */
+    size_t room;                     /* Of each array in `positions`. */
 
     const uint8_t *text;
     size_t count;
-    uint32_t starts[WINDOW_MAX_TOKENS + 32]; /* The leaves write whole vectors. */
-    uint32_t ends[WINDOW_MAX_TOKENS + 32];
+    uint32_t *starts, *ends;
 };
 
 void tokenizer_init(struct tokenizer *tokenizer, const struct analyzer *analyzer);

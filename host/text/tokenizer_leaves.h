@@ -1,7 +1,8 @@
-/* The tokenizer's three leaves for each instruction set. All work on a block of 64 bytes, and
+/* The tokenizer's leaves for each instruction set. All work on a block of 64 bytes, and
  * bit i of a mask stands for byte i. The portable ones are the reference. */
 #ifndef UPEND_TEXT_TOKENIZER_LEAVES_H
 #define UPEND_TEXT_TOKENIZER_LEAVES_H
+#include "base/numbers.h"
 #include "base/simd.h"
 #include "base/span.h"
 
@@ -13,8 +14,16 @@ struct block_masks {
 /* Classifies the block and copies it to `folded` with ASCII letters in lower case. */
 typedef struct block_masks fold_leaf(const uint8_t *block, uint8_t *folded);
 
-/* The bytes that are ASCII white space. */
-typedef uint64_t space_leaf(const uint8_t *block);
+/* The bytes among `count` ASCII characters from `first` on. */
+typedef uint64_t range_leaf(const uint8_t *block, char first, char count);
+
+struct pair_masks {
+    uint64_t leads;      /* A character of two bytes begins here, */
+    uint64_t word_leads; /* and it has its bit in the table. */
+};
+
+/* `words` is characters_of_two_bytes(). Reads one byte more than the block. */
+typedef struct pair_masks pair_leaf(const uint8_t *block, const uint64_t *words);
 
 /* Writes base + i for each of at most 32 set bits i, and may write up to 32 entries in all. */
 typedef void positions_leaf(uint64_t mask, uint32_t base, uint32_t *out);
@@ -31,12 +40,29 @@ static inline struct block_masks fold_portable(const uint8_t *block, uint8_t *fo
     return masks;
 }
 
-static inline uint64_t space_portable(const uint8_t *block)
+/* Eight bytes at a time. A sum sets a byte's top bit, and the product gathers those bits. */
+static inline uint64_t range_portable(const uint8_t *block, char first, char count)
 {
+    const uint64_t ones = 0x0101010101010101, tops = ones << 7;
     uint64_t mask = 0;
-    for (unsigned i = 0; i < 64; i++)
-        mask |= (uint64_t)is_ascii_space(block[i]) << i;
+    for (unsigned i = 0; i < 64; i += 8) {
+        const uint64_t bytes = load_u64(block + i), low = bytes & ~tops;
+        const uint64_t inside =
+            (low + (0x80U - first) * ones) & ~(low + (0x80U - first - count) * ones) & ~bytes & tops;
+        mask |= (inside >> 7) * 0x0102040810204080 >> 56 << i;
+    }
     return mask;
+}
+
+static inline struct pair_masks pairs_portable(const uint8_t *block, const uint64_t *words)
+{
+    struct pair_masks masks = {0};
+    for (unsigned i = 0; i < 64; i++) {
+        masks.leads |= (uint64_t)(block[i] >> 5 == 6) << i;
+        masks.word_leads |= (words[block[i] & 0x1f] >> (block[i + 1] & 0x3f) & 1) << i;
+    }
+    masks.word_leads &= masks.leads;
+    return masks;
 }
 
 static inline void positions_portable(uint64_t mask, uint32_t base, uint32_t *out)
@@ -75,15 +101,46 @@ TARGET_AVX2 static inline struct block_masks fold_avx2(const uint8_t *block, uin
     return masks;
 }
 
-TARGET_AVX2 static inline uint64_t space_avx2(const uint8_t *block)
+TARGET_AVX2 static inline uint64_t range_avx2(const uint8_t *block, char first, char count)
 {
     uint64_t mask = 0;
     for (unsigned half = 0; half < 64; half += 32) {
         const __m256i bytes = _mm256_loadu_si256((const void *)(block + half));
-        const __m256i blanks = _mm256_cmpeq_epi8(bytes, _mm256_set1_epi8(' '));
-        mask |= mask_avx2(_mm256_or_si256(blanks, in_range_avx2(bytes, '\t', 5)), half);
+        mask |= mask_avx2(count == 1 ? _mm256_cmpeq_epi8(bytes, _mm256_set1_epi8(first))
+                                     : in_range_avx2(bytes, first, count),
+                          half);
     }
     return mask;
+}
+
+/* Byte i is 1 << i. */
+#define BYTE_BITS ((long long)0x8040201008040201)
+
+/* One round for each distinct lead byte. A script has two or three. */
+TARGET_AVX2 static inline struct pair_masks pairs_avx2(const uint8_t *block, const uint64_t *words)
+{
+    const __m256i seven = _mm256_set1_epi8(7);
+    __m256i firsts[2], bytes[2], bits[2];
+    struct pair_masks masks = {0};
+    for (unsigned half = 0; half < 2; half++) {
+        const __m256i seconds = _mm256_loadu_si256((const void *)(block + 32 * half + 1));
+        firsts[half] = _mm256_loadu_si256((const void *)(block + 32 * half));
+        bytes[half] = _mm256_and_si256(_mm256_srli_epi16(seconds, 3), seven);
+        bits[half] = _mm256_shuffle_epi8(_mm256_set1_epi64x(BYTE_BITS), _mm256_and_si256(seconds, seven));
+        masks.leads |= mask_avx2(in_range_avx2(firsts[half], (char)0xc0, 32), 32 * half);
+    }
+    for (uint64_t left = masks.leads; left;) {
+        const uint8_t lead = block[_tzcnt_u64(left)];
+        const __m256i row = _mm256_set1_epi64x((long long)words[lead & 0x1f]);
+        for (unsigned half = 0; half < 2; half++) {
+            const uint64_t same =
+                mask_avx2(_mm256_cmpeq_epi8(firsts[half], _mm256_set1_epi8((char)lead)), 32 * half);
+            const __m256i found = _mm256_and_si256(_mm256_shuffle_epi8(row, bytes[half]), bits[half]);
+            masks.word_leads |= same & mask_avx2(_mm256_cmpeq_epi8(found, bits[half]), 32 * half);
+            left &= ~same;
+        }
+    }
+    return masks;
 }
 
 /* Text has about ten tokens to a block, so fixed rounds of 14 keep the branch predictable. */
@@ -111,10 +168,28 @@ TARGET_AVX512 static inline struct block_masks fold_avx512(const uint8_t *block,
     return (struct block_masks){letters | in_range_avx512(bytes, '0', 10), _mm512_movepi8_mask(bytes)};
 }
 
-TARGET_AVX512 static inline uint64_t space_avx512(const uint8_t *block)
+TARGET_AVX512 static inline uint64_t range_avx512(const uint8_t *block, char first, char count)
 {
     const __m512i bytes = _mm512_loadu_si512(block);
-    return _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8(' ')) | in_range_avx512(bytes, '\t', 5);
+    return count == 1 ? _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8(first))
+                      : in_range_avx512(bytes, first, count);
+}
+
+/* A character's top eight bits choose one of the table's 256 bytes. */
+TARGET_AVX512 static inline struct pair_masks pairs_avx512(const uint8_t *block, const uint64_t *words)
+{
+    const __m512i firsts = _mm512_loadu_si512(block), seconds = _mm512_loadu_si512(block + 1);
+    const __m512i seven = _mm512_set1_epi8(7);
+    const __m512i places = _mm512_or_si512(_mm512_andnot_si512(seven, _mm512_slli_epi16(firsts, 3)),
+                                           _mm512_and_si512(seven, _mm512_srli_epi16(seconds, 3)));
+    const __m512i low =
+        _mm512_permutex2var_epi8(_mm512_loadu_si512(words), places, _mm512_loadu_si512(words + 8));
+    const __m512i high =
+        _mm512_permutex2var_epi8(_mm512_loadu_si512(words + 16), places, _mm512_loadu_si512(words + 24));
+    const __m512i bytes = _mm512_mask_mov_epi8(low, _mm512_movepi8_mask(places), high);
+    const __m512i bits = _mm512_shuffle_epi8(_mm512_set1_epi64(BYTE_BITS), _mm512_and_si512(seconds, seven));
+    const uint64_t leads = in_range_avx512(firsts, (char)0xc0, 32);
+    return (struct pair_masks){leads, _mm512_mask_test_epi8_mask(leads, bytes, bits)};
 }
 
 TARGET_AVX512 static inline void positions_avx512(uint64_t mask, uint32_t base, uint32_t *out)

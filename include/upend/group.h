@@ -8,8 +8,8 @@ struct upend_group_steps {
     struct upend_strings map;
     const char *reduce;
     struct upend_strings then;
-    const char *delimiter; /* Of `fields`. NULL means runs of blanks. */
-    const char *analyzer;  /* Of `words`. NULL means "standard". */
+    const char *delimiter;          /* Of `fields`. NULL means runs of blanks. */
+    struct upend_analysis analysis; /* Of `words`. */
 };
 
 /* A step that makes no sense gives UPEND_ERR_USAGE before any work. In the report, `documents`

@@ -9,14 +9,15 @@
  */
 #ifndef UPEND_INDEX_H
 #define UPEND_INDEX_H
+#include "analyzer.h"
 #include "job.h"
 
 /* Writes an index to the folder `output`, or on failure leaves that folder as it was. Rejected
- * records are no failure: see report->rejected. `analyzer` NULL means "standard". */
-UPEND_MUST_CHECK enum upend_status upend_build(const struct upend_input *input, const char *analyzer,
-                                               const char *output, bool overwrite,
-                                               const struct upend_work *work, struct upend_report *report,
-                                               struct upend_error *err);
+ * records are no failure: see report->rejected. The index records the whole analysis. */
+UPEND_MUST_CHECK enum upend_status upend_build(const struct upend_input *input,
+                                               const struct upend_analysis *analysis, const char *output,
+                                               bool overwrite, const struct upend_work *work,
+                                               struct upend_report *report, struct upend_error *err);
 
 /* An open index. Threads may share it. Reading never uses OpenCL, and checks the checksums of
  * what it touches: any call may give UPEND_ERR_DAMAGED. */
@@ -33,7 +34,8 @@ struct upend_index_stats {
     uint64_t documents, terms, postings, tokens;
     uint64_t bytes; /* Of the manifest and the segments. */
     uint64_t segments;
-    const char *analyzer; /* Lives as long as the index. */
+    const char *analyzer, *stemmer; /* Both live as long as the index. The stemmer may be "". */
+    uint64_t stopwords, user_words; /* The sizes of the lists that were given. */
 };
 
 struct upend_index_stats upend_index_stats(const struct upend_index *index);

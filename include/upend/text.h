@@ -26,15 +26,17 @@ UPEND_MUST_CHECK enum upend_status upend_dump(const struct upend_index *index, e
                                               const struct upend_work *work, struct upend_report *report,
                                               struct upend_error *err);
 
-/* Stage one as text: a count for each word and document. `analyzer` NULL means "standard". */
-UPEND_MUST_CHECK enum upend_status upend_count(const struct upend_input *input, const char *analyzer,
+/* Stage one as text: a count for each word and document. */
+UPEND_MUST_CHECK enum upend_status upend_count(const struct upend_input *input,
+                                               const struct upend_analysis *analysis,
                                                const struct upend_text_output *output,
                                                const struct upend_work *work, struct upend_report *report,
                                                struct upend_error *err);
 
 /* Both stages as text: a line of postings for each word. Unless `counts_folder` is NULL, stage
  * one goes there, in the same style, parts and compression. */
-UPEND_MUST_CHECK enum upend_status upend_invert(const struct upend_input *input, const char *analyzer,
+UPEND_MUST_CHECK enum upend_status upend_invert(const struct upend_input *input,
+                                                const struct upend_analysis *analysis,
                                                 const struct upend_text_output *output,
                                                 const char *counts_folder, const struct upend_work *work,
                                                 struct upend_report *report, struct upend_error *err);

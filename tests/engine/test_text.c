@@ -44,18 +44,18 @@ static void count_and_invert_are_right_without_an_index(void **state)
     struct corpus corpus;
     generate(&corpus);
     const struct upend_input input = trial_input(&corpus);
-    const char *analyzer = corpus.recipe.analyzer;
+    const struct upend_analysis analysis = {.analyzer = corpus.recipe.analyzer};
     for (unsigned i = 0; i < STYLE_COUNT; i++) {
         const struct upend_work work = trial_work(1 + 2 * i, i % 2 ? "" : "split_bytes=5000,run_bytes=1");
         struct upend_text_output output = {.folder = "counts", .style = i, .parts = 1 + i};
         struct upend_report report;
         struct upend_error err;
-        assert_ok(upend_count(&input, analyzer, &output, &work, &report, &err));
+        assert_ok(upend_count(&input, &analysis, &output, &work, &report, &err));
         assert_text_is_right(&corpus, UPEND_STAGE_COUNTS, &output);
         scratch_remove("counts");
 
         output.folder = "postings";
-        assert_ok(upend_invert(&input, analyzer, &output, "counts", &work, &report, &err));
+        assert_ok(upend_invert(&input, &analysis, &output, "counts", &work, &report, &err));
         assert_text_is_right(&corpus, UPEND_STAGE_POSTINGS, &output);
         output.folder = "counts";
         assert_text_is_right(&corpus, UPEND_STAGE_COUNTS, &output);

@@ -182,7 +182,8 @@ enum upend_status trial_build(const struct corpus *corpus, struct upend_work wor
     if (is_piped)
         start_pipe(&writer, buffer_span(&corpus->records));
     const enum upend_status status =
-        upend_build(&input, corpus->recipe.analyzer, INDEX_PATH, false, &work, report, err);
+        upend_build(&input, &(struct upend_analysis){.analyzer = corpus->recipe.analyzer}, INDEX_PATH, false,
+                    &work, report, err);
     if (is_piped)
         stop_pipe(&writer);
 

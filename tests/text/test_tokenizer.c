@@ -18,7 +18,10 @@ static void assert_terms(const char *analyzer, struct span text, struct span exp
     struct upend_error err;
     for (unsigned level = 0; simd_choose(level); level++) {
         actual.size = 0;
-        assert_ok(upend_analyze(analyzer, (const char *)text.data, text.size, append_term, &actual, &err));
+        struct upend_analyzer *opened;
+        assert_ok(upend_analyzer_open(&(struct upend_analysis){.analyzer = analyzer}, &opened, &err));
+        assert_ok(upend_analyze(opened, (const char *)text.data, text.size, append_term, &actual, &err));
+        upend_analyzer_close(opened);
         assert_same_text(simd_tunings[level], buffer_span(&actual), expected);
     }
     buffer_free(&actual);
