@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 #include "base/utf8.h"
+#include "input/byte_masks.h"
 
 enum { STEP_BYTES = 16 << 10, CHARACTER_MAX_BYTES = 4 };
 
@@ -34,6 +35,7 @@ static enum upend_status skip_oversized(struct feed *feed, uint8_t line_end, str
     TRY(block_skip_line(feed, line_end, UINT64_MAX, err));
     block->bytes = span_head(feed_bytes(feed), 0);
     block->oversized_bytes = feed->offset - start;
+    block->oversized_lines = 1;
     return UPEND_OK;
 }
 
@@ -80,6 +82,85 @@ enum upend_status block_of_lines(struct feed *feed, uint8_t line_end, struct blo
         TRY(take_lines(feed, line_end, wanted, limits.line_max_bytes, block, err));
     }
     block->is_last = is_done(feed, limits.stop);
+    return UPEND_OK;
+}
+
+static enum ending ending_of(const struct feed *feed)
+{
+    return !feed->ended ? ENDING_NOT_YET : feed->trouble ? ENDING_CUT : ENDING_CLEAN;
+}
+
+static void end_records(const struct feed *feed, struct block *block)
+{
+    block->is_last = is_done(feed, UINT64_MAX);
+    block->ending = block->is_last ? ending_of(feed) : ENDING_NOT_YET;
+}
+
+enum upend_status block_of_records(struct feed *feed, find_end_fn *find_end, void *state,
+                                   struct block_limits limits, struct block *block, struct upend_error *err)
+{
+    const size_t wanted = min_u64(limits.target_bytes, limits.line_max_bytes),
+                 most = limits.line_max_bytes + SCAN_MARGIN_BYTES;
+    TRY(feed_fill(feed, wanted + STEP_BYTES, err));
+    size_t size = 0, dropped = 0;
+    for (struct scan scan = {0}; size < wanted;) {
+        const struct span rest = span_after(feed_bytes(feed), size);
+        const enum ending ending = rest.size > most ? ENDING_NOT_YET : ending_of(feed);
+        if (rest.size && find_end(state, span_head(rest, min_u64(rest.size, most)), ending, &scan)) {
+            size += scan.at - scan.given_back;
+            scan = (struct scan){0};
+        } else if (ending == ENDING_NOT_YET && rest.size <= most) {
+            TRY(feed_fill(feed, size + min_u64(rest.size + rest.size / 2, most) + STEP_BYTES, err));
+        } else {
+            dropped = ending == ENDING_CUT ? rest.size : 0;
+            break;
+        }
+    }
+    *block = (struct block){.bytes = span_head(feed_bytes(feed), size)};
+    feed_consume(feed, size + dropped);
+    end_records(feed, block);
+    return UPEND_OK;
+}
+
+enum upend_status block_skip_record(struct feed *feed, find_end_fn *find_end, void *state, uint8_t line_end,
+                                    struct block *block, struct upend_error *err)
+{
+    const uint64_t start = feed->offset;
+    bool is_found = false;
+    for (struct scan scan = {0}; !is_found && feed_bytes(feed).size;) {
+        const struct span bytes = feed_bytes(feed);
+        is_found = find_end(state, bytes, ending_of(feed), &scan);
+        const size_t passed = is_found      ? scan.at
+                              : feed->ended ? bytes.size
+                                            : scan.at - min_u64(scan.at, SCAN_MARGIN_BYTES);
+        block->oversized_lines += count_bytes(span_head(bytes, passed), line_end);
+        feed_consume(feed, passed);
+        scan.at -= min_u64(scan.at, passed);
+        TRY(feed_fill(feed, is_found ? 0 : feed_bytes(feed).size + MIB, err));
+    }
+    block->bytes = span_head(feed_bytes(feed), 0);
+    block->oversized_bytes = is_found ? feed->offset - start : 0;
+    end_records(feed, block);
+    return UPEND_OK;
+}
+
+enum upend_status block_of_all(struct feed *feed, struct block_limits limits, struct block *block,
+                               struct upend_error *err)
+{
+    while (!feed->ended && feed_bytes(feed).size <= limits.line_max_bytes)
+        TRY(feed_fill(feed, min_u64(2 * feed_bytes(feed).size, limits.line_max_bytes) + STEP_BYTES, err));
+    const size_t size = feed_bytes(feed).size;
+    const uint64_t start = feed->offset;
+    *block = (struct block){.bytes = feed_bytes(feed), .is_last = true};
+    feed_consume(feed, size);
+    while (!feed->ended && feed->offset - start <= RECORD_MAX_BYTES + 1) {
+        TRY(feed_fill(feed, MIB, err));
+        feed_consume(feed, feed_bytes(feed).size);
+    }
+    if (size > limits.line_max_bytes || feed->trouble)
+        block->bytes = span_head(feed_bytes(feed), 0);
+    block->oversized_bytes = size > limits.line_max_bytes && !feed->trouble ? feed->offset - start : 0;
+    block->ending = feed->trouble ? ENDING_CUT : ENDING_CLEAN;
     return UPEND_OK;
 }
 

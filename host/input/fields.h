@@ -33,12 +33,13 @@ static inline unsigned fields_first(uint64_t mask)
     return (unsigned)__builtin_ctzll(mask);
 }
 
-/* What a parser makes of one line. All of it is valid, padded UTF-8. */
+/* What a parser makes of one record. All of it is valid, padded UTF-8. Without texts, it is no document. */
 struct parsed {
     struct span id; /* Empty if there is none. */
     struct span texts[MAX_FIELDS];
     size_t text_count;
     uint64_t used_fields;
+    struct span url; /* Set for WARC alone. */
 };
 
 #endif

@@ -1,6 +1,8 @@
 #include "input/format.h"
 
-#include "base/numbers.h"
+#include "input/syntax.h"
+#include "input/trec.h"
+#include "input/warc_scan.h"
 
 const char *format_name(enum format format)
 {
@@ -14,7 +16,8 @@ enum upend_status format_find(const char *name, enum format *format, struct upen
     for (*format = FORMAT_AUTO; *format < FORMAT_BYTE_LINES; ++*format)
         if (!name || strcasecmp(name, format_name(*format)) == 0)
             return UPEND_OK;
-    return FAIL(err, UPEND_ERR_USAGE, "unknown format '%s'; --format takes auto, text, lines, jsonl or tsv",
+    return FAIL(err, UPEND_ERR_USAGE,
+                "unknown format '%s'; --format takes auto, text, lines, html, jsonl, tsv, csv, trec or warc",
                 name);
 }
 
@@ -46,7 +49,17 @@ enum format format_of_name(const char *path)
     const struct span name = name_without_compression(path);
     if (name_has_suffix(name, ".json") || name_says_json_lines(path))
         return FORMAT_JSONL;
-    return name_has_suffix(name, ".tsv") ? FORMAT_TSV : FORMAT_TEXT;
+    if (name_has_suffix(name, ".html") || name_has_suffix(name, ".htm") || name_has_suffix(name, ".xhtml"))
+        return FORMAT_HTML;
+    return name_has_suffix(name, ".tsv")   ? FORMAT_TSV
+           : name_has_suffix(name, ".csv") ? FORMAT_CSV
+                                           : FORMAT_TEXT;
+}
+
+enum format format_of_content(struct span head)
+{
+    head = skip_spaces(head);
+    return trec_begins(head) ? FORMAT_TREC : warc_begins(head) ? FORMAT_WARC : FORMAT_TEXT;
 }
 
 bool name_says_records(const char *path)

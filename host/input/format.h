@@ -37,6 +37,9 @@ struct span name_without_compression(const char *path);
 /* By the extension, after any compression suffix; FORMAT_TEXT if it says nothing. */
 enum format format_of_name(const char *path);
 
+/* FORMAT_TREC or FORMAT_WARC if padded `head` opens as those do; else FORMAT_TEXT. */
+enum format format_of_content(struct span head);
+
 /* Whether the extension is that of a table or of JSON, the files that make a data set. */
 bool name_says_records(const char *path);
 

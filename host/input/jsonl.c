@@ -1,11 +1,13 @@
 #include "input/jsonl.h"
 
+#include "input/json_scan.h"
 #include "input/simdjson_bridge.h"
 
 struct members {
     struct jsonl_parser *parser;
     const struct fields *fields;
     uint64_t present;
+    bool has_nesting;
     struct span values[MAX_FIELDS]; /* As written. */
 };
 
@@ -42,6 +44,7 @@ static void note_member(void *context, const uint8_t *key, const uint8_t *value,
     if (has_escape)
         name = decode(members->parser, name);
     const struct span written = span_trim((struct span){value, value_bytes});
+    members->has_nesting |= *value == '[' || *value == '{';
     /* Python writes a missing cell of a table as NaN. */
     if (!name.size || span_equal(written, SPAN_LITERAL("null")) || span_equal(written, SPAN_LITERAL("NaN")))
         return;
@@ -116,6 +119,12 @@ static bool prepare(struct jsonl_parser *parser, const struct fields *fields, si
     return parser->simdjson && buffer_reserve(&parser->scratch, copies * line_bytes);
 }
 
+enum upend_status jsonl_fail_too_deep(struct upend_error *err)
+{
+    return FAIL(err, UPEND_ERR_INPUT, "the record's brackets nest more than %d deep, which is the limit",
+                JSON_MAX_DEPTH);
+}
+
 enum upend_status jsonl_parse(struct jsonl_parser *parser, const struct fields *fields, struct span line,
                               struct parsed *parsed, bool *is_utf8, struct upend_error *err)
 {
@@ -125,12 +134,16 @@ enum upend_status jsonl_parse(struct jsonl_parser *parser, const struct fields *
     members.parser = parser;
     members.fields = fields;
     members.present = 0;
+    members.has_nesting = false;
     const char *cause = "";
     const enum simdjson_outcome outcome =
         simdjson_visit_object(parser->simdjson, line.data, line.size, note_member, &members, &cause);
     *is_utf8 = outcome != SIMDJSON_NOT_UTF8;
     if (outcome == SIMDJSON_NO_MEMORY)
         return FAIL_MEMORY(err, "a JSON record");
+    if ((outcome != SIMDJSON_DONE || members.has_nesting) && line.size > JSON_MAX_DEPTH &&
+        json_is_too_deep(line))
+        return jsonl_fail_too_deep(err);
     if (outcome != SIMDJSON_DONE)
         return FAIL(err, UPEND_ERR_INPUT, "malformed JSON: %s", cause);
 

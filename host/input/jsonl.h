@@ -17,6 +17,8 @@ UPEND_MUST_CHECK enum upend_status jsonl_parse(struct jsonl_parser *parser, cons
                                                struct span line, struct parsed *parsed, bool *is_utf8,
                                                struct upend_error *err);
 
+UPEND_MUST_CHECK enum upend_status jsonl_fail_too_deep(struct upend_error *err);
+
 void jsonl_parser_free(struct jsonl_parser *parser);
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef UPEND_INPUT_PARSER_H
 #define UPEND_INPUT_PARSER_H
 #include "input/probe.h"
+#include "input/warc.h"
 
 /* Borrowed for the call. Texts are padded, and valid UTF-8 in all formats but FORMAT_BYTE_LINES. */
 struct record {
@@ -24,7 +25,9 @@ struct parser {
     const struct reading *reading;
     struct record_sink sink;
     struct jsonl_parser json;
-    struct buffer repaired;
+    struct page_reader pages;
+    struct warc_parser warc;
+    struct buffer scratch;
     bool is_spoiled; /* The plain file in hand is rejected, so its other blocks are passed over. */
 };
 
@@ -37,7 +40,7 @@ UPEND_MUST_CHECK enum upend_status parser_next_block(const struct reading *readi
                                                      struct block_limits limits, struct block *block,
                                                      struct upend_error *err);
 
-/* Counts on from notes->lines. May overwrite a block of lines. */
+/* Counts on from notes->lines. May overwrite any block but one of plain text. */
 UPEND_MUST_CHECK enum upend_status parser_read(struct parser *parser, const struct layout *layout,
                                                const struct block *block, struct split_notes *notes,
                                                struct upend_error *err);

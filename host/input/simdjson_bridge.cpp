@@ -49,13 +49,13 @@ static const char *cause_of(simdjson::error_code error)
 {
     switch (error) {
     case simdjson::INCORRECT_TYPE:
-        return "the line is not an object";
+        return "the record is not an object";
     case simdjson::UNCLOSED_STRING:
         return "a string is not closed";
     case simdjson::UNESCAPED_CHARS:
-        return "a string holds a tab or another control character that is not escaped";
+        return "a string holds a line break, a tab or another control character that is not escaped";
     case simdjson::INCOMPLETE_ARRAY_OR_OBJECT:
-        return "the line does not end with the object's closing brace";
+        return "the record does not end with the object's closing brace";
     case simdjson::TRAILING_CONTENT:
         return "more follows the object";
     default:

@@ -1,53 +1,89 @@
 #include "input/transcode.h"
 
 #include "base/numbers.h"
+#include "base/utf8.h"
+#include "input/syntax.h"
+#include <assert.h>
 #include <errno.h>
-#include <iconv.h>
 #include <stdlib.h>
 
-struct transcoder {
-    iconv_t converter;
-    size_t unit_bytes; /* How far to skip after a fault, to stay in step. */
-};
-
-static enum upend_status open_converter(const char *encoding, iconv_t *converter, struct upend_error *err)
+static enum upend_status open_transcoder(const char *encoding, struct transcoder *transcoder,
+                                         struct upend_error *err)
 {
-    *converter = iconv_open("UTF-8", encoding);
-    if ((intptr_t)*converter == -1)
+    iconv_t converter = iconv_open("UTF-8", encoding);
+    if ((intptr_t)converter == -1)
         return FAIL(err, UPEND_ERR_USAGE, "unknown encoding '%s'; iconv --list shows the names", encoding);
+    const struct span name = span_of(encoding);
+    const bool is_utf = span_starts_folded(name, "UTF");
+    *transcoder =
+        (struct transcoder){encoding, converter,
+                            is_utf && strstr(encoding, "16")   ? 2
+                            : is_utf && strstr(encoding, "32") ? 4
+                                                               : 1,
+                            span_starts_folded(name, "windows-125") || span_starts_folded(name, "cp125") ||
+                                span_equal_folded(name, "windows-874")};
     return UPEND_OK;
 }
 
 enum upend_status transcode_check(const char *encoding, struct upend_error *err)
 {
-    iconv_t converter;
-    TRY(open_converter(encoding, &converter, err));
-    iconv_close(converter);
+    struct transcoder transcoder;
+    TRY(open_transcoder(encoding, &transcoder, err));
+    iconv_close(transcoder.converter);
     return UPEND_OK;
+}
+
+bool encoding_is_utf8(const char *encoding)
+{
+    return strcasecmp(encoding, "UTF-8") == 0 || strcasecmp(encoding, "UTF8") == 0;
+}
+
+enum upend_status encoding_fail(struct encoding encoding, struct span text, struct upend_error *err)
+{
+    const char *advice =
+        encoding.is_declared
+            ? ", its declared charset; read such bytes as word breaks with --invalid-bytes separate"
+            : "; name the file's encoding with --encoding, or read such bytes as word breaks "
+              "with --invalid-bytes separate";
+    if (!encoding_is_utf8(encoding.name))
+        return FAIL(err, UPEND_ERR_INPUT, "not valid %s%s", encoding.name, advice);
+    return FAIL(err, UPEND_ERR_INPUT, "not valid UTF-8 (byte 0x%02x)%s", text.data[utf8_valid_bytes(text)],
+                advice);
+}
+
+/* Converts until *in or the room runs out, or past one fault. Empty input flushes. Returns the bytes written.
+ */
+static size_t convert(const struct transcoder *transcoder, struct span *in, bool is_last, uint8_t *out,
+                      size_t room)
+{
+    char *at = (char *)in->data, *end = (char *)out;
+    size_t in_left = in->size, out_left = room - 2;
+    /* Some converters hold back a last letter, in case an accent follows. */
+    const bool stuck =
+        iconv(transcoder->converter, in_left ? &at : NULL, &in_left, &end, &out_left) == (size_t)-1 &&
+        (errno == EILSEQ || (errno == EINVAL && is_last));
+    *in = span_after(*in, in->size - in_left);
+    if (stuck) {
+        const bool is_control = transcoder->has_controls && in->size && in->data[0] < 0xa0;
+        *end++ = (char)(is_control ? 0xc2 : 0xff);
+        if (is_control)
+            *end++ = (char)in->data[0];
+        *in = span_after(*in, min_u64(in->size, transcoder->unit_bytes));
+    }
+    return (size_t)(end - (char *)out);
 }
 
 static enum upend_status read_transcoded(struct feed *feed, uint8_t *out, size_t room, size_t *size,
                                          struct upend_error *err)
 {
-    const struct transcoder *transcoder = feed->state;
     for (*size = 0; !*size;) {
         TRY(feed_fill(feed->inner, 64 * KIB, err));
-        const struct span bytes = feed_bytes(feed->inner);
-        char *in = (char *)bytes.data, *end = (char *)out;
-        size_t in_left = bytes.size, out_left = room - 1;
-        if (!in_left) { /* Some converters hold back a last letter, in case an accent follows. */
-            (void)iconv(transcoder->converter, NULL, NULL, &end, &out_left);
-            *size = (size_t)(end - (char *)out);
+        struct span bytes = feed_bytes(feed->inner);
+        const size_t at_hand = bytes.size;
+        *size = convert(feed->state, &bytes, feed->inner->ended, out, room);
+        if (!at_hand)
             return feed_check(feed->inner, err);
-        }
-        const bool stuck = iconv(transcoder->converter, &in, &in_left, &end, &out_left) == (size_t)-1 &&
-                           (errno == EILSEQ || (errno == EINVAL && feed->inner->ended));
-        if (stuck) {
-            *end++ = (char)0xff;
-            in_left -= min_u64(in_left, transcoder->unit_bytes);
-        }
-        feed_consume(feed->inner, bytes.size - in_left);
-        *size = (size_t)(end - (char *)out);
+        feed_consume(feed->inner, at_hand - bytes.size);
     }
     return UPEND_OK;
 }
@@ -60,16 +96,41 @@ static void close_transcoder(void *state)
 
 enum upend_status transcode_add(struct feed *feed, const char *encoding, struct upend_error *err)
 {
-    iconv_t converter;
-    TRY(open_converter(encoding, &converter, err));
+    struct transcoder opened;
+    TRY(open_transcoder(encoding, &opened, err));
     struct transcoder *transcoder = malloc(sizeof *transcoder);
     if (!transcoder) {
-        iconv_close(converter);
+        iconv_close(opened.converter);
         return FAIL_MEMORY(err, "reading a file");
     }
-    const bool is_utf = strncasecmp(encoding, "UTF", 3) == 0;
-    *transcoder = (struct transcoder){converter, is_utf && strstr(encoding, "16")   ? 2
-                                                 : is_utf && strstr(encoding, "32") ? 4
-                                                                                    : 1};
+    *transcoder = opened;
     return feed_add_filter(feed, read_transcoded, close_transcoder, transcoder, err);
+}
+
+enum upend_status transcode_text(struct transcoders *open, const char *encoding, struct span text,
+                                 struct buffer *out, struct upend_error *err)
+{
+    size_t at = 0;
+    while (at < open->count && strcmp(open->items[at].encoding, encoding) != 0)
+        at++;
+    if (at == open->count) {
+        assert(at < COUNT_OF(open->items));
+        TRY(open_transcoder(encoding, &open->items[at], err));
+        open->count++;
+    }
+    for (bool is_flushed = false; !is_flushed;) {
+        const size_t room = text.size + 64;
+        uint8_t *end = buffer_reserve(out, room);
+        if (!end)
+            return FAIL_MEMORY(err, "a web page");
+        is_flushed = !text.size;
+        out->size += convert(&open->items[at], &text, true, end, room);
+    }
+    return UPEND_OK;
+}
+
+void transcoders_free(struct transcoders *open)
+{
+    while (open->count)
+        iconv_close(open->items[--open->count].converter);
 }

@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 #include "base/simd.h"
+#include "input/byte_masks.h"
 #include <unicode/utf16.h>
 #include <unicode/utf8.h>
 
@@ -68,15 +69,6 @@ typedef uint64_t backslash_leaf(const uint8_t *block);
 /* Replaces the `escaped` bytes by their meanings and writes the `kept` bytes, side by side.
  * False if an escaped byte has no entry in `meanings`. */
 typedef bool squeeze_leaf(const uint8_t *block, uint64_t escaped, uint64_t kept, uint8_t *out);
-
-/* In a row of backslashes, every other one begins an escape. Adding a row's first bit clears the
- * row, which singles out the rows that start at odd positions. */
-static inline uint64_t escape_starts(uint64_t backslashes)
-{
-    const uint64_t odd = 0xaaaaaaaaaaaaaaaa, row_starts = backslashes & ~(backslashes << 1);
-    const uint64_t odd_rows = backslashes & ~(backslashes + (row_starts & odd));
-    return (odd_rows & odd) | (backslashes & ~odd_rows & ~odd);
-}
 
 /* Steps by exactly 64 bytes, so that no block's address waits for the block before. */
 ALWAYS_INLINE uint8_t *unescape_blocks(struct span text, uint8_t *out, backslash_leaf *backslashes,

@@ -86,8 +86,8 @@ def test_a_row_that_does_not_fit_its_header_is_rejected(upend: Upend, tmp_path: 
 @pytest.mark.parametrize(
     ("name", "content", "options", "message"),
     [
-        ("a.json", '[\n{"text": "ant"}\n]', "", "jq -c '.[]'"),
-        ("a.json", '{\n  "text": "ant"\n}', "", "indented JSON"),
+        ("a.json", '{\n  "data": [{"text": "ant"}]\n}', "", "a.json:1: no text field among data; name one"),
+        ("a.csv", "Export\nname;summary\na;ant\n", "", "a.csv: no text field among name, summary; name one"),
         ("a.json", '{"id":"a","summary":"ant"}', "", "a.json:1: no text field among id, summary; name one"),
         ("a.tsv", "id\ttext\n1\tant", "--text-field note", "no header names the column 'note'"),
         ("a.pdf", "%PDF-1.7 ant", "", "pdftotext"),

@@ -1,0 +1,89 @@
+/* Looks at many bytes at once, for scanners that want a few kinds of byte. All text is padded, and bit i of
+ * a mask stands for byte i. Every x86-64 CPU has SSE2, so nothing is chosen at run time. */
+#ifndef UPEND_INPUT_BYTE_MASKS_H
+#define UPEND_INPUT_BYTE_MASKS_H
+#include "base/numbers.h"
+#include "base/span.h"
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+/* Which of 16 bytes are `wanted`, eight at a time in a word. */
+static inline unsigned mask_16_portable(const uint8_t *bytes, uint8_t wanted)
+{
+    const uint64_t low_bits = 0x7f7f7f7f7f7f7f7f;
+    unsigned mask = 0;
+    for (unsigned first = 0; first < 16; first += 8) {
+        const uint64_t differences = load_u64(bytes + first) ^ UINT64_C(0x0101010101010101) * wanted;
+        const uint64_t top_bits = ~(((differences & low_bits) + low_bits) | differences | low_bits);
+        mask |= (unsigned)(top_bits * 0x0002040810204081 >> 56) << first;
+    }
+    return mask;
+}
+
+static inline unsigned mask_16(const uint8_t *bytes, uint8_t wanted)
+{
+#ifdef __SSE2__
+    return (unsigned)_mm_movemask_epi8(
+        _mm_cmpeq_epi8(_mm_loadu_si128((const void *)bytes), _mm_set1_epi8((char)wanted)));
+#else
+    return mask_16_portable(bytes, wanted);
+#endif
+}
+
+static inline uint64_t mask_64(const uint8_t *bytes, uint8_t wanted)
+{
+    uint64_t mask = 0;
+    for (unsigned first = 0; first < 64; first += 16)
+        mask |= (uint64_t)mask_16(bytes + first, wanted) << first;
+    return mask;
+}
+
+/* The first `count` bits, of 1 to 64. */
+static inline uint64_t mask_of_first(size_t count)
+{
+    return UINT64_MAX >> (64 - count);
+}
+
+/* The first byte in [at, end) that is `one` or `other`; else `end`. */
+static inline const uint8_t *find_either(const uint8_t *at, const uint8_t *end, uint8_t one, uint8_t other)
+{
+    for (; at < end; at += 16) {
+        const unsigned mask = mask_16(at, one) | mask_16(at, other);
+        if (mask) {
+            at += __builtin_ctz(mask);
+            break;
+        }
+    }
+    return at < end ? at : end;
+}
+
+/* For a byte that is near: memchr takes longer to start. */
+static inline const uint8_t *find_near(const uint8_t *at, const uint8_t *end, uint8_t wanted)
+{
+    return find_either(at, end, wanted, wanted);
+}
+
+static inline uint64_t count_bytes(struct span text, uint8_t wanted)
+{
+    /* Byte-wide sums of short stretches, which compilers turn into vector code. */
+    uint64_t total = 0;
+    for (size_t first = 0; first < text.size; first += 240) {
+        uint8_t sum = 0;
+        for (size_t i = first, end = min_u64(first + 240, text.size); i < end; i++)
+            sum += text.data[i] == wanted;
+        total += sum;
+    }
+    return total;
+}
+
+/* In a row of backslashes, every other one begins an escape. Adding a row's first bit clears the
+ * row, which singles out the rows that start at odd positions. */
+static inline uint64_t escape_starts(uint64_t backslashes)
+{
+    const uint64_t odd = 0xaaaaaaaaaaaaaaaa, row_starts = backslashes & ~(backslashes << 1);
+    const uint64_t odd_rows = backslashes & ~(backslashes + (row_starts & odd));
+    return (odd_rows & odd) | (backslashes & ~odd_rows & ~odd);
+}
+
+#endif
