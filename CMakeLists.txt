@@ -46,7 +46,7 @@ add_subdirectory(host/chinese)
 upend_library(text upend_base upend_chinese PkgConfig::ICU stemmer)
 upend_library(input upend_base simdjson::simdjson PkgConfig::ISAL PkgConfig::ZSTD bz2
   PkgConfig::ARCHIVE PkgConfig::LZMA PkgConfig::XML csv)
-upend_library(index upend_base upend_text)
+upend_library(index upend_base upend_text PkgConfig::ZSTD)
 upend_library(output upend_index PkgConfig::ISAL PkgConfig::ZSTD)
 add_subdirectory(host/device)
 upend_library(group upend_input upend_text upend_output PkgConfig::PCRE2)

@@ -34,9 +34,24 @@ VECTORIZED static uint32_t sum_by_piece(const struct stretch *stretch)
     return sum;
 }
 
+VECTORIZED static uint32_t sum_by_offset(const struct stretch *stretch)
+{
+    uint32_t sum = 0;
+    size_t start = 0;
+    for (uint32_t piece = stretch->first_piece; piece < stretch->piece_limit; piece++) {
+        const size_t end = min_u64(stretch->piece_ends[piece] - stretch->first_token, stretch->token_count);
+        uint32_t terms = 0, offset = stretch->first_token + start - stretch_piece_start(stretch, piece);
+        for (size_t i = start; i < end; i++)
+            terms += odd(stretch->terms[i]) * offset++;
+        sum += terms * odd(piece);
+        start = end;
+    }
+    return sum;
+}
+
 struct audit audit_prepare(const struct stretch *stretch)
 {
-    const bool counted = stretch->mode == SHUFFLE_COUNT;
+    const bool counted = stretch->mode != SHUFFLE_SORT;
     return (struct audit){
         .mode = stretch->mode,
         .token_count = stretch->token_count,
@@ -44,12 +59,13 @@ struct audit audit_prepare(const struct stretch *stretch)
         .first_place = counted ? stretch->first_piece : stretch->first_token,
         .last_place = (counted ? stretch->piece_limit : stretch->first_token + stretch->token_count) - 1,
         .checksum = counted ? sum_by_piece(stretch) : sum_by_position(stretch),
+        .offset_checksum = stretch->mode == SHUFFLE_LOCATE ? sum_by_offset(stretch) : 0,
     };
 }
 
 const char *audit_pair_count(const struct audit *audit, uint32_t pair_count)
 {
-    const uint32_t fewest = audit->mode == SHUFFLE_COUNT ? 1 : audit->token_count;
+    const uint32_t fewest = audit->mode != SHUFFLE_SORT ? 1 : audit->token_count;
     return pair_count < fewest || pair_count > audit->token_count ? "an impossible number of pairs" : NULL;
 }
 
@@ -86,8 +102,8 @@ examine_all(const struct audit *audit, const uint64_t *pairs, size_t count, bool
 VECTORIZED static struct findings examine_pairs(const struct audit *audit, const uint64_t *pairs,
                                                 size_t count)
 {
-    return audit->mode == SHUFFLE_COUNT ? examine_all(audit, pairs, count, true)
-                                        : examine_all(audit, pairs, count, false);
+    return audit->mode != SHUFFLE_SORT ? examine_all(audit, pairs, count, true)
+                                       : examine_all(audit, pairs, count, false);
 }
 
 const char *audit_pairs(const struct audit *audit, const uint64_t *pairs, uint32_t pair_count)
@@ -104,4 +120,38 @@ const char *audit_pairs(const struct audit *audit, const uint64_t *pairs, uint32
     if (found.checksum != audit->checksum)
         return "pairs that do not match the tokens";
     return NULL;
+}
+
+VECTORIZED static uint32_t count_falls(const uint16_t *offsets, size_t count)
+{
+    uint32_t falls = 0;
+    for (size_t i = 1; i < count; i++)
+        falls += offsets[i] <= offsets[i - 1];
+    return falls;
+}
+
+/* Pairs have few offsets and loops over them would be mispredicted, so their sums are differences of
+ * running sums, made a window at a time. Offsets may fall only where a pair ends. */
+const char *audit_offsets(const struct audit *audit, const uint64_t *pairs, uint32_t count,
+                          const uint16_t *offsets)
+{
+    enum { WINDOW = 2048 };
+    uint32_t sums[WINDOW], sum = 0, sum_before = 0, checksum = 0;
+    uint32_t falls = count_falls(offsets, audit->token_count), pair = 0, start = 0;
+    for (uint32_t first = 0; first < audit->token_count; first += WINDOW) {
+        const uint32_t size = min_u64(WINDOW, audit->token_count - first);
+#pragma GCC unroll 8
+        for (uint32_t i = 0; i < size; i++)
+            sums[i] = sum += offsets[first + i];
+        for (uint32_t end; pair < count && (end = start + pair_count(pairs[pair])) <= first + size; pair++) {
+            checksum += odd(pair_term(pairs[pair])) * odd(pair_piece(pairs[pair])) *
+                        (sums[end - 1 - first] - sum_before);
+            sum_before = sums[end - 1 - first];
+            falls -= start && offsets[start] <= offsets[start - 1];
+            start = end;
+        }
+    }
+    if (falls)
+        return "positions out of order";
+    return checksum != audit->offset_checksum ? "positions that do not match the tokens" : NULL;
 }

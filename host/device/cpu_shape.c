@@ -10,8 +10,9 @@ enum {
     MAX_DIGIT_BITS = 11,
 };
 
-enum { COUNT_TOKENS, NUMBER_TOKENS, SORT_PAIRS, KERNEL_COUNT };
-static const char *const kernel_names[KERNEL_COUNT] = {"count_tokens", "number_tokens", "sort_pairs"};
+enum { COUNT_TOKENS, NUMBER_TOKENS, SORT_PAIRS, LOCATE_TOKENS, KERNEL_COUNT };
+static const char *const kernel_names[KERNEL_COUNT] = {"count_tokens", "number_tokens", "sort_pairs",
+                                                       "locate_tokens"};
 
 extern const char cpu_kernel_source[];
 
@@ -24,7 +25,7 @@ struct shared {
 
 struct cpu_lane {
     struct lane lane;
-    struct shared pairs[2], pair_count, tally, seen;
+    struct shared pairs[2], pair_count, tally, seen, next, offsets;
 };
 
 static enum upend_status configure(const struct device *device, struct geometry *geometry,
@@ -65,7 +66,10 @@ static void allocate(struct lane *lane)
     cpu->pair_count = shared_alloc(queue, sizeof(uint32_t), "the pair count");
     cpu->tally = shared_alloc(queue, TALLY_TERMS * sizeof(uint16_t), "the tally");
     cpu->seen = shared_alloc(queue, PIECE_MAX_TOKENS * sizeof(uint32_t), "a piece's terms");
+    cpu->next = shared_alloc(queue, TALLY_TERMS * sizeof(uint32_t), "the terms' places");
+    cpu->offsets = shared_alloc(queue, lane->capacity * sizeof(uint16_t), "the positions");
     lane->pair_count = cpu->pair_count.pages;
+    lane->offsets = cpu->offsets.pages;
 }
 
 static cl_mem borrow(struct queue *queue, const uint32_t *values, size_t count)
@@ -74,40 +78,42 @@ static cl_mem borrow(struct queue *queue, const uint32_t *values, size_t count)
                         "a view of the batch");
 }
 
-static void make_pairs(struct cpu_lane *cpu, const struct stretch *stretch)
-{
-    struct queue *queue = &cpu->lane.queue;
-    cl_mem terms = borrow(queue, stretch->terms, stretch->token_count);
-    if (stretch->mode == SHUFFLE_COUNT) {
-        cl_mem piece_ends = borrow(queue, stretch->piece_ends, stretch->piece_limit);
-        QUEUE_LAUNCH(queue, COUNT_TOKENS, 1, BUFFER(terms), UINT(stretch->first_token),
-                     UINT(stretch->token_count), BUFFER(piece_ends), UINT(stretch->first_piece),
-                     BUFFER(cpu->tally.buffer), BUFFER(cpu->seen.buffer), BUFFER(cpu->pairs[0].buffer),
-                     BUFFER(cpu->pair_count.buffer));
-        buffer_release(piece_ends);
-    } else {
-        QUEUE_LAUNCH(queue, NUMBER_TOKENS, 1, BUFFER(terms), UINT(stretch->first_token),
-                     UINT(stretch->token_count), BUFFER(cpu->pairs[0].buffer),
-                     BUFFER(cpu->pair_count.buffer));
-    }
-    buffer_release(terms);
-}
-
 static void start(struct lane *lane, const struct stretch *stretch)
 {
     struct cpu_lane *cpu = (struct cpu_lane *)lane;
     struct queue *queue = &lane->queue;
-    make_pairs(cpu, stretch);
+    const bool counts = stretch->mode != SHUFFLE_SORT;
+    cl_mem terms = borrow(queue, stretch->terms, stretch->token_count);
+    cl_mem piece_ends = counts ? borrow(queue, stretch->piece_ends, stretch->piece_limit) : NULL;
+    if (counts)
+        QUEUE_LAUNCH(queue, COUNT_TOKENS, 1, BUFFER(terms), UINT(stretch->first_token),
+                     UINT(stretch->token_count), BUFFER(piece_ends), UINT(stretch->first_piece),
+                     BUFFER(cpu->tally.buffer), BUFFER(cpu->seen.buffer), BUFFER(cpu->pairs[0].buffer),
+                     BUFFER(cpu->pair_count.buffer));
+    else
+        QUEUE_LAUNCH(queue, NUMBER_TOKENS, 1, BUFFER(terms), UINT(stretch->first_token),
+                     UINT(stretch->token_count), BUFFER(cpu->pairs[0].buffer),
+                     BUFFER(cpu->pair_count.buffer));
 
     const unsigned term_bits = stretch_term_bits(stretch);
     const unsigned pass_count = divide_up(term_bits, MAX_DIGIT_BITS);
     const unsigned digit_bits = pass_count ? divide_up(term_bits, pass_count) : 0;
     QUEUE_LAUNCH(queue, SORT_PAIRS, 1, BUFFER(cpu->pairs[0].buffer), BUFFER(cpu->pairs[1].buffer),
-                 BUFFER(cpu->pair_count.buffer), UINT(pass_count), UINT(digit_bits),
-                 UINT(stretch->mode == SHUFFLE_COUNT));
+                 BUFFER(cpu->pair_count.buffer), UINT(pass_count), UINT(digit_bits), UINT(counts));
+
+    const struct shared *sorted = &cpu->pairs[pass_count % 2], *spare = &cpu->pairs[1 - pass_count % 2];
+    if (stretch->mode == SHUFFLE_LOCATE) {
+        QUEUE_LAUNCH(queue, LOCATE_TOKENS, 1, BUFFER(terms), UINT(stretch->first_token),
+                     UINT(stretch->token_count), BUFFER(piece_ends), UINT(stretch->first_piece),
+                     BUFFER(sorted->buffer), BUFFER(cpu->pair_count.buffer), BUFFER(cpu->next.buffer),
+                     BUFFER(spare->buffer), BUFFER(cpu->offsets.buffer));
+        queue_download(queue, cpu->offsets.buffer, cpu->offsets.pages,
+                       stretch->token_count * sizeof(uint16_t));
+    }
+    buffer_release(terms);
+    buffer_release(piece_ends);
 
     /* Reading a buffer into its own pages copies nothing, but entitles the host to look at them. */
-    const struct shared *sorted = &cpu->pairs[pass_count % 2];
     queue_download(queue, cpu->pair_count.buffer, cpu->pair_count.pages, sizeof(uint32_t));
     queue_download(queue, sorted->buffer, sorted->pages, stretch->token_count * sizeof(uint64_t));
     lane->pairs = sorted->pages;
@@ -121,6 +127,8 @@ static void release(struct lane *lane)
     shared_free(&cpu->pair_count);
     shared_free(&cpu->tally);
     shared_free(&cpu->seen);
+    shared_free(&cpu->next);
+    shared_free(&cpu->offsets);
 }
 
 const struct shape cpu_shape = {

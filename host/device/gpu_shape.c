@@ -27,11 +27,12 @@ enum {
     SCATTER_PAIRS,
     TALLY_RUNS,
     COUNT_RUNS,
+    TAKE_OFFSETS,
     KERNEL_COUNT
 };
 static const char *const kernel_names[KERNEL_COUNT] = {"label_tokens", "number_tokens", "tally_digits",
                                                        "scan_columns", "scatter_pairs", "tally_runs",
-                                                       "count_runs"};
+                                                       "count_runs",   "take_offsets"};
 
 extern const char gpu_kernel_source[];
 
@@ -39,7 +40,7 @@ extern const char gpu_kernel_source[];
 struct staging {
     uint32_t piece_ends[BATCH_MAX_PIECES];
     uint32_t pair_count, padding[1023]; /* Transfers are quickest from the start of a page. */
-    uint64_t body[];
+    uint64_t body[];                    /* The pairs, and from the lane's capacity on the offsets. */
 };
 
 struct gpu_lane {
@@ -47,7 +48,8 @@ struct gpu_lane {
     cl_mem pinned;
     struct staging *staging; /* `pinned`, mapped for as long as it lives. */
     cl_mem current, spare;   /* Each step reads the one and writes the other. */
-    cl_mem terms, piece_ends;
+    cl_mem terms;            /* Later the offsets. */
+    cl_mem piece_ends;
     cl_mem table;  /* A row for each tile, a column for each digit. */
     cl_mem totals; /* Of the table's columns. */
 };
@@ -115,6 +117,7 @@ static void pin_staging(struct gpu_lane *gpu, size_t body_bytes)
     if (queue_check(queue, code, "map", "pinned memory")) {
         gpu->lane.pair_count = &gpu->staging->pair_count;
         gpu->lane.pairs = gpu->staging->body;
+        gpu->lane.offsets = (const uint16_t *)(gpu->staging->body + gpu->lane.capacity);
     }
 }
 
@@ -132,7 +135,7 @@ static void allocate(struct lane *lane)
     struct gpu_lane *gpu = (struct gpu_lane *)lane;
     const size_t pair_bytes = lane->capacity * sizeof(uint64_t);
     const size_t table_bytes = tiles_for(lane, lane->capacity) * sizeof(uint32_t[RADIX]);
-    pin_staging(gpu, max_u64(pair_bytes, table_bytes));
+    pin_staging(gpu, max_u64(pair_bytes + lane->capacity * sizeof(uint16_t), table_bytes));
     gpu->terms = reserve(gpu, lane->capacity * sizeof(uint32_t), "the terms");
     gpu->piece_ends = reserve(gpu, sizeof gpu->staging->piece_ends, "the piece ends");
     gpu->current = reserve(gpu, pair_bytes, "the pairs");
@@ -159,13 +162,13 @@ static void make_pairs(struct gpu_lane *gpu, const struct stretch *stretch)
     struct queue *queue = &gpu->lane.queue;
     const uint32_t count = stretch->token_count, tiles = tiles_for(&gpu->lane, count);
     upload(queue, gpu->terms, gpu->staging->body, stretch->terms, count);
-    if (stretch->mode == SHUFFLE_COUNT) {
+    if (stretch->mode != SHUFFLE_SORT) {
         const uint32_t piece_count = stretch->piece_limit - stretch->first_piece;
         upload(queue, gpu->piece_ends, gpu->staging->piece_ends, stretch->piece_ends + stretch->first_piece,
                piece_count);
         QUEUE_LAUNCH(queue, LABEL_TOKENS, tiles, BUFFER(gpu->terms), UINT(stretch->first_token), UINT(count),
                      BUFFER(gpu->piece_ends), UINT(stretch->first_piece), UINT(piece_count),
-                     BUFFER(gpu->current));
+                     UINT(stretch_piece_start(stretch, stretch->first_piece)), BUFFER(gpu->current));
     } else {
         QUEUE_LAUNCH(queue, NUMBER_TOKENS, tiles, BUFFER(gpu->terms), UINT(stretch->first_token), UINT(count),
                      BUFFER(gpu->current));
@@ -205,7 +208,10 @@ static void start(struct lane *lane, const struct stretch *stretch)
     struct gpu_lane *gpu = (struct gpu_lane *)lane;
     make_pairs(gpu, stretch);
     sort_pairs(gpu, stretch->token_count, stretch_term_bits(stretch));
-    if (stretch->mode == SHUFFLE_COUNT) {
+    if (stretch->mode == SHUFFLE_LOCATE)
+        QUEUE_LAUNCH(&lane->queue, TAKE_OFFSETS, tiles_for(lane, stretch->token_count), BUFFER(gpu->current),
+                     UINT(stretch->token_count), BUFFER(gpu->terms));
+    if (stretch->mode != SHUFFLE_SORT) {
         count_runs(gpu, stretch->token_count);
         queue_download(&lane->queue, gpu->totals, lane->pair_count, sizeof(uint32_t));
     } else {
@@ -213,10 +219,13 @@ static void start(struct lane *lane, const struct stretch *stretch)
     }
 }
 
-static void fetch(struct lane *lane, uint32_t pair_count)
+static void fetch(struct lane *lane, uint32_t pair_count, uint32_t offset_count)
 {
     struct gpu_lane *gpu = (struct gpu_lane *)lane;
     queue_download(&lane->queue, gpu->current, gpu->staging->body, pair_count * sizeof(uint64_t));
+    if (offset_count)
+        queue_download(&lane->queue, gpu->terms, gpu->staging->body + lane->capacity,
+                       offset_count * sizeof(uint16_t));
 }
 
 static void release(struct lane *lane)

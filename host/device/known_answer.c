@@ -19,6 +19,7 @@ static const uint64_t counted[] = {COUNTED(A, 0, 2), COUNTED(A, 2, 1), COUNTED(B
                                    COUNTED(C, 0, 1), COUNTED(C, 2, 1), COUNTED(D, 0, 2)};
 static const uint64_t placed[] = {PLACED(A, 1), PLACED(A, 3), PLACED(A, 6), PLACED(B, 4), PLACED(B, 7),
                                   PLACED(B, 9), PLACED(C, 0), PLACED(C, 8), PLACED(D, 2), PLACED(D, 5)};
+static const uint16_t offsets[] = {1, 3, 0, 4, 1, 3, 0, 2, 2, 5};
 
 struct answer {
     enum shuffle_mode mode;
@@ -26,11 +27,12 @@ struct answer {
     size_t count;
 };
 
-static enum upend_status compare(void *device, void *tag, const uint64_t *pairs, size_t count,
-                                 struct upend_error *err)
+static enum upend_status compare(void *device, const struct delivery *delivery, struct upend_error *err)
 {
-    const struct answer *answer = tag;
-    if (count == answer->count && memcmp(pairs, answer->pairs, count * sizeof *pairs) == 0)
+    const struct answer *answer = delivery->tag;
+    if (delivery->pair_count == answer->count &&
+        memcmp(delivery->pairs, answer->pairs, answer->count * sizeof *answer->pairs) == 0 &&
+        (answer->mode != SHUFFLE_LOCATE || memcmp(delivery->offsets, offsets, sizeof offsets) == 0))
         return UPEND_OK;
     return FAIL(err, UPEND_ERR_DEVICE,
                 "OpenCL device %s gave a wrong answer to a known problem; " DEVICE_ADVICE,
@@ -56,8 +58,9 @@ enum upend_status known_answer_check(struct device *device, struct upend_error *
 {
     struct shuffler *shuffler;
     TRY(shuffler_create(device, COUNT_OF(terms), compare, device, &shuffler, err));
+    /* Locating runs every kernel that counting does. */
     enum upend_status status =
-        ask(shuffler, &(struct answer){SHUFFLE_COUNT, counted, COUNT_OF(counted)}, err);
+        ask(shuffler, &(struct answer){SHUFFLE_LOCATE, counted, COUNT_OF(counted)}, err);
     if (status == UPEND_OK)
         status = ask(shuffler, &(struct answer){SHUFFLE_SORT, placed, COUNT_OF(placed)}, err);
     shuffler_destroy(shuffler);

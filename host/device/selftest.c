@@ -31,11 +31,11 @@ static enum upend_status wrong(const struct trial *trial, const char *what, stru
 
 /* The shuffler has checked that there is a pair for each token, rising and with positions in
  * range. If each also has its position's term, they are the stable sort. */
-static enum upend_status check_sorted(void *context, void *tag, const uint64_t *pairs, size_t count,
-                                      struct upend_error *err)
+static enum upend_status check_sorted(void *context, const struct delivery *delivery, struct upend_error *err)
 {
-    (void)tag;
     struct trial *trial = context;
+    const uint64_t *pairs = delivery->pairs;
+    const size_t count = delivery->pair_count;
     for (size_t i = 0; i < count; i++)
         if (trial->terms[(uint32_t)pairs[i]] != pair_term(pairs[i]))
             return wrong(trial, "sorted", err);
@@ -44,28 +44,30 @@ static enum upend_status check_sorted(void *context, void *tag, const uint64_t *
     return UPEND_OK;
 }
 
-/* Written out token by token, the counts must spell the stable sort. The shuffler has checked
+/* Written out token by token, the counts and offsets must spell the stable sort. The shuffler has checked
  * that they add up to the tokens. */
-static enum upend_status check_counted(void *context, void *tag, const uint64_t *pairs, size_t count,
+static enum upend_status check_counted(void *context, const struct delivery *delivery,
                                        struct upend_error *err)
 {
-    (void)tag;
     struct trial *trial = context;
+    const uint64_t *pairs = delivery->pairs;
+    const size_t count = delivery->pair_count;
+    const uint16_t *offset = delivery->offsets;
     for (size_t i = 0; i < count; i++)
         for (uint32_t repeat = 0; repeat < pair_count(pairs[i]); repeat++) {
             const uint64_t token = trial->sorted[trial->sorted_count++];
-            if (pair_term(token) != pair_term(pairs[i]) ||
-                trial->pieces[(uint32_t)token] != pair_piece(pairs[i]))
+            const uint32_t piece = trial->pieces[(uint32_t)token];
+            if (pair_term(token) != pair_term(pairs[i]) || piece != pair_piece(pairs[i]) ||
+                (uint32_t)token - (piece ? trial->piece_ends[piece - 1] : 0) != *offset++)
                 return wrong(trial, "counted", err);
         }
     return UPEND_OK;
 }
 
-static enum upend_status add_up(void *context, void *tag, const uint64_t *pairs, size_t count,
-                                struct upend_error *err)
+static enum upend_status add_up(void *context, const struct delivery *delivery, struct upend_error *err)
 {
-    (void)tag, (void)pairs, (void)err;
-    ((struct trial *)context)->pair_total += count;
+    (void)err;
+    ((struct trial *)context)->pair_total += delivery->pair_count;
     return UPEND_OK;
 }
 
@@ -111,7 +113,7 @@ static void make_batch(struct trial *trial, uint32_t token_count, unsigned term_
 static enum upend_status check_batch(struct trial *trial, struct upend_error *err)
 {
     TRY(run(trial, SHUFFLE_SORT, check_sorted, 1, err));
-    return run(trial, SHUFFLE_COUNT, check_counted, 1, err);
+    return run(trial, SHUFFLE_LOCATE, check_counted, 1, err);
 }
 
 static double per_second(double amount, uint64_t nanoseconds)

@@ -9,9 +9,10 @@
  * larger, zeroed struct. */
 struct lane {
     struct queue queue;
-    uint32_t capacity;     /* In tokens. */
-    uint32_t *pair_count;  /* Host memory, valid once the commands of `start` have finished. */
-    const uint64_t *pairs; /* Host memory, valid once those of `fetch` have too. */
+    uint32_t capacity;       /* In tokens. */
+    uint32_t *pair_count;    /* Host memory, valid once the commands of `start` have finished. */
+    const uint64_t *pairs;   /* Host memory, valid once those of `fetch` have too. */
+    const uint16_t *offsets; /* Likewise. */
 };
 
 /* The functions that take a lane leave their failures in its queue. */
@@ -31,8 +32,8 @@ struct shape {
     void (*allocate)(struct lane *lane);
     /* Enqueues everything up to the download of the pair count. */
     void (*start)(struct lane *lane, const struct stretch *stretch);
-    /* Enqueues the download of the pairs. NULL if `start` leaves them in host memory. */
-    void (*fetch)(struct lane *lane, uint32_t pair_count);
+    /* Enqueues the download of the result. NULL if `start` leaves it in host memory. */
+    void (*fetch)(struct lane *lane, uint32_t pair_count, uint32_t offset_count);
     /* The queue is idle, and `allocate` may have failed part of the way. */
     void (*release)(struct lane *lane);
 };

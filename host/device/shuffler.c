@@ -120,7 +120,7 @@ static enum upend_status fetch(struct shuffler *shuffler, struct flight *flight,
     TRY(refuse(shuffler, audit_pair_count(&flight->audit, *lane->pair_count), err));
     flight->fetched = true;
     if (shuffler->device->shape->fetch)
-        shuffler->device->shape->fetch(lane, *lane->pair_count);
+        shuffler->device->shape->fetch(lane, *lane->pair_count, audit_offset_count(&flight->audit));
     return queue_flush(&lane->queue, err);
 }
 
@@ -143,7 +143,12 @@ static enum upend_status deliver_oldest(struct shuffler *shuffler, struct upend_
         TRY(fetch(shuffler, flight, err));
     TRY(queue_wait(&lane->queue, err));
     TRY(refuse(shuffler, audit_pairs(&flight->audit, lane->pairs, *lane->pair_count), err));
-    return shuffler->deliver(shuffler->context, flight->tag, lane->pairs, *lane->pair_count, err);
+    const struct delivery delivery = {flight->tag, lane->pairs, *lane->pair_count, lane->offsets,
+                                      audit_offset_count(&flight->audit)};
+    if (delivery.offset_count)
+        TRY(refuse(shuffler, audit_offsets(&flight->audit, lane->pairs, *lane->pair_count, lane->offsets),
+                   err));
+    return shuffler->deliver(shuffler->context, &delivery, err);
 }
 
 static enum upend_status start(struct shuffler *shuffler, const struct stretch *stretch, void *tag,
@@ -182,7 +187,7 @@ static struct stretch cut(const struct shuffle_batch *batch, uint32_t first_toke
         .token_count = min_u64(batch->token_count - first_token, capacity),
         .term_limit = batch->term_limit,
     };
-    if (batch->mode == SHUFFLE_COUNT) {
+    if (batch->mode != SHUFFLE_SORT) {
         assert(batch->piece_count > 0 && batch->piece_count <= BATCH_MAX_PIECES);
         assert(batch->piece_ends[batch->piece_count - 1] == batch->token_count);
         stretch.piece_ends = batch->piece_ends;

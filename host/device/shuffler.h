@@ -9,8 +9,9 @@
 enum { PIECE_MAX_TOKENS = 65535, BATCH_MAX_PIECES = 65536, BATCH_MAX_TOKENS = 1 << 24 };
 
 enum shuffle_mode {
-    SHUFFLE_COUNT, /* A pair per distinct term of each piece; the payload is piece << 16 | count. */
-    SHUFFLE_SORT,  /* A pair per token; the payload is the token's position in the batch. */
+    SHUFFLE_COUNT,  /* A pair per distinct term of each piece; the payload is piece << 16 | count. */
+    SHUFFLE_LOCATE, /* The same, and each token's offset in its piece. */
+    SHUFFLE_SORT,   /* A pair per token; the payload is the token's position in the batch. */
 };
 
 static inline uint32_t pair_term(uint64_t pair)
@@ -33,16 +34,24 @@ struct shuffle_batch {
     const uint32_t *terms; /* Page-aligned; token_count ids, each below term_limit. */
     uint32_t token_count;  /* At most the shuffler's max_tokens. May be 0. */
     uint32_t term_limit;   /* At most 2^31. Only the bits below it are sorted. */
-    const uint32_t
-        *piece_ends; /* SHUFFLE_COUNT only. Page-aligned; never falling; the last is token_count. */
+    /* Not for SHUFFLE_SORT. Page-aligned; never falling; the last is token_count. */
+    const uint32_t *piece_ends;
     uint32_t piece_count;
     void *tag; /* Handed back with the pairs. */
 };
 
-/* Receives a batch's pairs in rising order; they are borrowed for the call. A batch that does
+struct delivery {
+    void *tag;
+    const uint64_t *pairs; /* Rising. */
+    size_t pair_count;
+    const uint16_t *offsets; /* SHUFFLE_LOCATE: those of each pair in turn, rising within it. */
+    size_t offset_count;     /* 0 in other modes. */
+};
+
+/* Receives a batch's result, which is borrowed for the call. A batch that does
  * not fit the device is cut into consecutive stretches of tokens, delivered in order, one call
  * each, so a piece's counts may have to be added up. An empty batch gets no call. */
-typedef enum upend_status shuffle_deliver_fn(void *context, void *tag, const uint64_t *pairs, size_t count,
+typedef enum upend_status shuffle_deliver_fn(void *context, const struct delivery *delivery,
                                              struct upend_error *err);
 
 /* Not thread-safe: use one per thread. Deliveries happen on that thread, inside submit and

@@ -38,15 +38,17 @@ static struct pile *add_pile(const struct batcher *batcher)
 {
     struct arena *arena = batcher->courier.arena;
     struct pile *pile = arena_alloc(arena, sizeof *pile);
-    if (!pile || batcher->labels.failed || batcher->values.failed)
+    if (!pile || batcher->labels.failed || batcher->starts.failed || batcher->values.failed)
         return NULL;
     pile->labels = arena_copy(arena, batcher->labels.data, batcher->labels.size);
     pile->label_count = BUFFER_COUNT(&batcher->labels, uint32_t);
+    pile->starts =
+        batcher->starts.size ? arena_copy(arena, batcher->starts.data, batcher->starts.size) : NULL;
     pile->values = arena_copy(arena, batcher->values.data, batcher->values.size);
     struct portion *portion = batcher->portion;
     *(portion->last_pile ? &portion->last_pile->next : &portion->first_pile) = pile;
     portion->last_pile = pile;
-    return pile->labels && pile->values ? pile : NULL;
+    return pile->labels && pile->values && (pile->starts || !batcher->starts.size) ? pile : NULL;
 }
 
 enum upend_status batcher_flush(struct batcher *batcher, struct upend_error *err)
@@ -67,7 +69,7 @@ enum upend_status batcher_flush(struct batcher *batcher, struct upend_error *err
 
     batcher->portion->token_count += batcher->token_count;
     batcher->token_count = batcher->piece_count = batcher->piece_room = 0;
-    batcher->labels.size = batcher->values.size = 0;
+    batcher->labels.size = batcher->starts.size = batcher->values.size = 0;
     batcher->has_void_ids = false;
     return courier_send(&batcher->courier, &batcher->batch, err);
 }
@@ -87,6 +89,8 @@ static enum upend_status begin_piece(struct batcher *batcher, uint32_t row, stru
     if (!batcher->batch)
         TRY(resolve(batcher, err));
     buffer_append(&batcher->labels, &row, sizeof row);
+    if (batcher->mode == SHUFFLE_LOCATE)
+        buffer_append(&batcher->starts, &batcher->portion->last_row_tokens, sizeof(uint64_t));
     batcher->piece_count++;
     batcher->piece_room = PIECE_MAX_TOKENS;
     return buffer_check(&batcher->labels, "a batch", err);
@@ -106,6 +110,7 @@ enum upend_status batcher_add_tokens(struct batcher *batcher, const struct token
         const uint32_t count = (uint32_t)min_u64(tokenizer->count - first, room);
         lookup_queue_tokens(&batcher->lookup, tokenizer, first, first + count);
         first += count;
+        batcher->portion->last_row_tokens += count;
         batcher->piece_room -= count;
         batcher->token_count += count;
         batcher->batch->piece_ends[batcher->piece_count - 1] = batcher->token_count;
@@ -136,5 +141,6 @@ void batcher_free(struct batcher *batcher)
     courier_free(&batcher->courier);
     lookup_free(&batcher->lookup);
     buffer_free(&batcher->labels);
+    buffer_free(&batcher->starts);
     buffer_free(&batcher->values);
 }

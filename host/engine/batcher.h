@@ -14,7 +14,7 @@ struct batcher {
     uint32_t token_count; /* With those that the lookup has yet to resolve. */
     uint32_t piece_count, piece_room;
     bool has_void_ids; /* Some token left no term. */
-    struct buffer labels, values;
+    struct buffer labels, starts, values;
     struct lookup lookup;
 };
 

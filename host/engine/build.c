@@ -41,7 +41,7 @@ static enum upend_status build(struct job *job, const struct upend_input *input,
     TRY(job_add_folder(job, output, overwrite, &staging, err));
     TRY(file_create(file, staging, "segment", err));
     struct indexer_result result;
-    TRY(indexer_run(job, input, analyzer, file, true, &result, err));
+    TRY(indexer_run(job, input, analyzer, file, (struct index_extras){.is_kept = true}, &result, err));
     TRY(name_segment(file, staging, result.footer.checksum, err));
     TRY(file_finish(file, err));
     TRY(write_manifest(staging, analyzer, &result, err));

@@ -77,15 +77,32 @@ void dispatch_free(struct dispatch *dispatch)
     device_close(dispatch->device);
 }
 
-static enum upend_status store_slab(void *context, void *tag, const uint64_t *pairs, size_t count,
-                                    struct upend_error *err)
+static bool store_offsets(struct arena *arena, struct slab *slab, const struct delivery *delivery)
 {
-    struct pile *pile = tag;
-    struct slab *slab = arena_alloc(((struct courier *)context)->arena, sizeof *slab + count * sizeof *pairs);
+    uint32_t *marks = arena_alloc(arena, (slab->count / PAIRS_PER_MARK + 1) * sizeof *marks);
+    slab->offsets = arena_copy(arena, delivery->offsets, delivery->offset_count * sizeof *delivery->offsets);
+    slab->marks = marks;
+    for (size_t mark = 1; marks && mark <= slab->count / PAIRS_PER_MARK; mark++) {
+        uint32_t sum = marks[mark - 1];
+        for (size_t i = 0; i < PAIRS_PER_MARK; i++)
+            sum += pair_count(slab->pairs[(mark - 1) * PAIRS_PER_MARK + i]);
+        marks[mark] = sum;
+    }
+    return marks && slab->offsets;
+}
+
+static enum upend_status store_slab(void *context, const struct delivery *delivery, struct upend_error *err)
+{
+    struct arena *arena = ((struct courier *)context)->arena;
+    struct pile *pile = delivery->tag;
+    const size_t pair_bytes = delivery->pair_count * sizeof *delivery->pairs;
+    struct slab *slab = arena_alloc(arena, sizeof *slab + pair_bytes);
     if (!slab)
         return FAIL_MEMORY(err, "the postings");
-    *slab = (struct slab){.pile = pile, .count = count};
-    memcpy(slab->pairs, pairs, count * sizeof *pairs);
+    *slab = (struct slab){.pile = pile, .count = delivery->pair_count};
+    memcpy(slab->pairs, delivery->pairs, pair_bytes);
+    if (delivery->offset_count && !store_offsets(arena, slab, delivery))
+        return FAIL_MEMORY(err, "the positions");
     *(pile->last_slab ? &pile->last_slab->next : &pile->first_slab) = slab;
     pile->last_slab = slab;
     return UPEND_OK;

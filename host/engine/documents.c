@@ -125,9 +125,15 @@ enum upend_status documents_add(struct documents *documents, struct job *job, co
     if (documents->count > NO_DOCUMENT)
         return FAIL(err, UPEND_ERR_INPUT,
                     "the input has more than 4,294,967,295 documents, the limit of an index; divide it");
-    for (size_t i = 0; i < run->portion_count; i++)
-        if (run->portions[i]->continues_document)
-            TRY(lengthen(documents, run->portions[i], err));
+    for (size_t i = 0; i < run->portion_count; i++) {
+        struct portion *portion = run->portions[i];
+        if (portion->continues_document)
+            TRY(lengthen(documents, portion, err));
+        portion->first_position = portion->continues_document ? documents->last_tokens : 0;
+        const size_t rows = BUFFER_COUNT(&portion->rows, struct document_row);
+        if (rows)
+            documents->last_tokens = (rows == 1 ? portion->first_position : 0) + portion->last_row_tokens;
+    }
     return UPEND_OK;
 }
 
@@ -178,10 +184,13 @@ static enum upend_status label_portion(struct task *task)
 {
     const struct adding *adding = task->context;
     const struct portion *portion = adding->run->portions[task->item];
-    for (const struct pile *pile = portion->first_pile; pile; pile = pile->next)
+    for (const struct pile *pile = portion->first_pile; pile; pile = pile->next) {
+        for (size_t i = 0; pile->starts && i < pile->label_count && !pile->labels[i]; i++)
+            pile->starts[i] += portion->first_position;
         for (size_t i = 0; i < pile->label_count; i++)
             pile->labels[i] = documents_final_number(adding->documents,
                                                      (uint32_t)portion->first_document + pile->labels[i]);
+    }
     return UPEND_OK;
 }
 
@@ -201,6 +210,7 @@ struct writing {
     atomic_uint_least64_t tokens, long_tokens, length_bits, url_bytes;
     uint64_t lengths_offset;
     unsigned length_bytes;
+    uint16_t *short_lengths;
 };
 
 /* The provisional number of the document with this final one; past the last, their count. */
@@ -269,10 +279,13 @@ static enum upend_status write_lengths(struct task *task)
     const struct writing *writing = task->context;
     const struct stretch own = task_documents(task);
     uint8_t bytes[DOCUMENTS_PER_TASK * 8], *end = bytes;
-    for (uint64_t number = own.first; number < own.end; number++) {
+    for (uint64_t number = own.first, final = task->item * DOCUMENTS_PER_TASK; number < own.end; number++) {
         if (documents_is_dropped(writing->documents, number))
             continue;
-        store_u64(end, documents_row(writing->documents, number)->length);
+        const uint64_t length = documents_row(writing->documents, number)->length;
+        if (writing->short_lengths)
+            writing->short_lengths[final++] = short_float_of((float)length);
+        store_u64(end, length);
         end += writing->length_bytes;
     }
     documents_release(writing->documents, own.first, own.end);
@@ -281,11 +294,12 @@ static enum upend_status write_lengths(struct task *task)
 }
 
 enum upend_status documents_write(const struct documents *documents, struct segment_writer *writer,
-                                  uint64_t *long_tokens, struct upend_error *err)
+                                  uint16_t *short_lengths, uint64_t *long_tokens, struct upend_error *err)
 {
     struct writing writing = {.documents = documents,
                               .file = writer->file,
                               .kept_count = documents->count - documents->dropped_count};
+    writing.short_lengths = short_lengths;
     const size_t task_count = divide_up(writing.kept_count, DOCUMENTS_PER_TASK);
     TRY(segment_write_table(writer, SECTION_NAMES, task_count, fill_names, &writing, err));
     if (writing.url_bytes)

@@ -12,6 +12,7 @@
 struct documents {
     struct file row_file, name_file;
     uint64_t count, name_bytes;
+    uint64_t last_tokens; /* The positions that the last document has taken. */
 
     struct span row_mapping, name_mapping; /* From documents_seal on. */
     _Atomic uint64_t *dropped;             /* A bit for each document. */
@@ -65,10 +66,10 @@ UPEND_MUST_CHECK enum upend_status documents_label(const struct documents *docum
                                                    const struct run *run, struct upend_error *err);
 
 /* Writes the names, URLs and lengths of the documents that stay, and their totals. Sums the tokens that they
- * left out. */
+ * left out, and notes their lengths as short floats unless `short_lengths` is NULL. */
 UPEND_MUST_CHECK enum upend_status documents_write(const struct documents *documents,
-                                                   struct segment_writer *writer, uint64_t *long_tokens,
-                                                   struct upend_error *err);
+                                                   struct segment_writer *writer, uint16_t *short_lengths,
+                                                   uint64_t *long_tokens, struct upend_error *err);
 
 void documents_free(struct documents *documents);
 

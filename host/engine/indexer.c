@@ -1,25 +1,41 @@
 #include "engine/indexer.h"
 
 #include "engine/drops.h"
-#include "engine/spill.h"
-#include "index/postings.h"
+#include "engine/lists.h"
+#include "engine/store.h"
 #include <stdio.h>
 #include <stdlib.h>
-
-struct list_writer {
-    PER_THREAD struct postings_encoder encoder;
-    uint64_t posting_count;
-    struct term_merge merge;
-};
 
 struct indexer {
     struct pipeline pipeline;
     struct run run;
     struct documents documents;
     struct spills spills;
-    struct term_ranges ranges;
-    struct list_writer *writers;
+    struct lists lists;
+    struct store store;
+    struct index_extras extras;
+    uint16_t *short_lengths;
 };
+
+/* A line break separates a record's fields. */
+static enum upend_status store_record(struct store *store, const struct worker *worker,
+                                      const struct record *record, struct upend_error *err)
+{
+    struct portion *portion = worker->batcher.portion;
+    TRY(store_add(store, worker->number, portion, record->text_count ? record->texts[0] : SPAN_LITERAL(""),
+                  err));
+    for (size_t i = 1; i < record->text_count; i++) {
+        TRY(store_add(store, worker->number, portion, SPAN_LITERAL("\n"), err));
+        TRY(store_add(store, worker->number, portion, record->texts[i], err));
+    }
+    return UPEND_OK;
+}
+
+static enum upend_status flush_text(struct worker *worker, struct upend_error *err)
+{
+    struct indexer *indexer = worker->pipeline->mapper.context;
+    return store_flush(&indexer->store, worker->number, worker->batcher.portion, err);
+}
 
 static enum upend_status map_document(void *context, const struct record *record, struct upend_error *err)
 {
@@ -29,6 +45,7 @@ static enum upend_status map_document(void *context, const struct record *record
         if (record->url.size > URL_MAX_BYTES)
             return FAIL(err, UPEND_ERR_INPUT, "its URL passes the limit of 1 MiB");
         portion->continues_document |= record->continues;
+        portion->last_row_tokens = 0;
         buffer_append_span(&portion->ids, record->id);
         buffer_append_span(&portion->ids, record->url);
         const struct document_row row = {.name_end = portion->ids.size,
@@ -39,6 +56,9 @@ static enum upend_status map_document(void *context, const struct record *record
         if (portion->ids.failed || portion->rows.failed)
             return FAIL_MEMORY(err, "the document names");
     }
+    struct indexer *indexer = worker->pipeline->mapper.context;
+    if (indexer->extras.text)
+        TRY(store_record(&indexer->store, worker, record, err));
     for (size_t i = 0; i < record->text_count; i++) {
         for (struct span text = record->texts[i]; text.size;) {
             TRY(tokenizer_next(&worker->tokenizer, &text, err));
@@ -46,81 +66,6 @@ static enum upend_status map_document(void *context, const struct record *record
         }
     }
     return UPEND_OK;
-}
-
-/* An entry is a document above a count. */
-static void scatter_postings(const struct pile *pile, const uint64_t *pairs, size_t count, uint32_t *places,
-                             uint32_t first_id, uint64_t *entries)
-{
-    const uint32_t *documents = pile->labels;
-    for (size_t i = 0; i < count; i++)
-        entries[places[pair_term(pairs[i]) - first_id]++] =
-            (uint64_t)documents[pair_piece(pairs[i])] << 32 | pair_count(pairs[i]);
-}
-
-static bool encode_postings(void *context, unsigned worker, const uint64_t *entries, size_t count,
-                            struct arena *arena, struct span *list)
-{
-    const struct indexer *indexer = context;
-    struct list_writer *writer = &indexer->writers[worker];
-    if (indexer->documents.dropped_count) {
-        for (size_t i = 0; i < count; i++)
-            if (entries[i] >> 32 != NO_DOCUMENT)
-                postings_add_packed(&writer->encoder, &entries[i], 1);
-    } else {
-        postings_add_packed(&writer->encoder, entries, count);
-    }
-    struct span encoded;
-    writer->posting_count += postings_finish(&writer->encoder, &encoded);
-    uint8_t *copy = arena_alloc(arena, encoded.size);
-    if (copy)
-        copy_padded(copy, encoded);
-    *list = (struct span){copy, encoded.size};
-    return copy && !writer->encoder.blocks.failed;
-}
-
-static enum upend_status merge_term(const struct indexer *indexer, struct list_writer *writer,
-                                    struct upend_error *err)
-{
-    for (size_t i = 0; i < writer->merge.value_count; i++) {
-        const struct term_value *value = &writer->merge.values[i];
-        struct postings_decoder decoder;
-        struct posting_block block;
-        postings_begin(&decoder, value->bytes, indexer->documents.count);
-        while (postings_next(&decoder, &block)) {
-            for (size_t k = 0; k < block.count; k++) {
-                const uint32_t document = documents_final_number(&indexer->documents, block.documents[k]);
-                if (document != NO_DOCUMENT)
-                    postings_add(&writer->encoder, document, block.counts[k]);
-            }
-        }
-        if (decoder.cursor.failed)
-            return FAIL(err, UPEND_ERR_IO, "the temporary file %s is damaged; check the disk",
-                        spills_list(&indexer->spills).segments[value->segment].path);
-    }
-    return UPEND_OK;
-}
-
-static enum upend_status merge_range(struct task *task, struct table_builder *builder)
-{
-    const struct indexer *indexer = task->context;
-    struct list_writer *writer = &indexer->writers[task->worker];
-    struct term_merge *merge = &writer->merge;
-    TRY(term_merge_begin(merge, spills_list(&indexer->spills), &indexer->ranges, task->item, task->err));
-    while (merge->has_term) {
-        TRY(merge_term(indexer, writer, task->err));
-        struct span list;
-        writer->posting_count += postings_finish(&writer->encoder, &list);
-        if (list.size)
-            table_add_term(builder, merge->term, list);
-        TRY(term_merge_next(merge, task->err));
-    }
-    return buffer_check(&writer->encoder.blocks, "merging postings", task->err);
-}
-
-static struct reducer postings_reducer(struct indexer *indexer)
-{
-    return (struct reducer){scatter_postings, encode_postings, indexer};
 }
 
 /* Spills every run, unless the first holds the whole input: that one stays in indexer->run. */
@@ -133,28 +78,13 @@ static enum upend_status read_input(struct indexer *indexer, struct job *job, st
         if (is_last)
             pipeline_stop(&indexer->pipeline);
         TRY(documents_add(&indexer->documents, job, &indexer->pipeline.listing, run, err));
+        TRY(store_add_run(&indexer->store, run, err));
         job_lap(job, "documents");
         if (is_last && !indexer->spills.segments.size)
             break;
         TRY(documents_label(&indexer->documents, &job->crew, run, err));
-        TRY(spills_add(&indexer->spills, job, run, postings_reducer(indexer), err));
+        TRY(spills_add(&indexer->spills, job, run, lists_reducer(&indexer->lists), err));
     }
-    return UPEND_OK;
-}
-
-static enum upend_status write_terms(struct indexer *indexer, struct job *job, struct segment_writer *writer,
-                                     struct upend_error *err)
-{
-    if (!indexer->spills.segments.size) {
-        TRY(documents_label(&indexer->documents, &job->crew, &indexer->run, err));
-        return reduce_run(job, &indexer->run, postings_reducer(indexer), writer, err);
-    }
-    for (unsigned i = 0; i < job->crew.threads; i++)
-        indexer->writers[i].posting_count = 0;
-    TRY(spills_plan(&indexer->spills, MIB, &indexer->ranges, err));
-    TRY(segment_write_table(writer, SECTION_TERMS, term_ranges_count(&indexer->ranges), merge_range, indexer,
-                            err));
-    job_lap(job, "merge");
     return UPEND_OK;
 }
 
@@ -168,53 +98,63 @@ static enum upend_status index_input(struct indexer *indexer, struct job *job, s
     TRY(drops_apply(documents, &indexer->pipeline, err));
     if (documents->count == documents->dropped_count)
         return pipeline_fail_empty(&indexer->pipeline, "documents", err);
+    if (indexer->extras.is_kept && !(indexer->short_lengths = calloc(documents->count, sizeof(uint16_t))))
+        return FAIL_MEMORY(err, "the documents");
+    TRY(documents_write(documents, writer, indexer->short_lengths, &job->report->long_tokens, err));
     job_lap(job, "documents");
 
-    TRY(write_terms(indexer, job, writer, err));
-    for (unsigned i = 0; i < job->crew.threads; i++)
-        writer->footer.totals.postings += indexer->writers[i].posting_count;
-    TRY(documents_write(documents, writer, &job->report->long_tokens, err));
+    if (indexer->extras.text) {
+        TRY(store_write(&indexer->store, documents, writer, err));
+        job_lap(job, "write");
+    }
+    const struct length_table table = {indexer->short_lengths, bounds_typical_offset(&writer->footer.totals)};
+    TRY(lists_write(&indexer->lists, job, &indexer->run, &indexer->spills, table, writer, err));
     TRY(segment_finish(writer, err));
     job_report_totals(job, &writer->footer.totals);
     return UPEND_OK;
 }
 
-static void destroy(struct indexer *indexer, unsigned threads)
+static void destroy(struct indexer *indexer)
 {
     pipeline_close(&indexer->pipeline);
     run_free(&indexer->run);
     documents_free(&indexer->documents);
-    for (unsigned i = 0; indexer->writers && i < threads; i++) {
-        buffer_free(&indexer->writers[i].encoder.blocks);
-        term_merge_free(&indexer->writers[i].merge);
-    }
-    free(indexer->writers);
-    term_ranges_free(&indexer->ranges);
+    lists_free(&indexer->lists);
+    store_free(&indexer->store);
+    free(indexer->short_lengths);
     spills_free(&indexer->spills);
     free(indexer);
 }
 
 enum upend_status indexer_run(struct job *job, const struct upend_input *input,
-                              const struct analyzer *analyzer, const struct file *file, bool will_sync,
-                              struct indexer_result *result, struct upend_error *err)
+                              const struct analyzer *analyzer, const struct file *file,
+                              struct index_extras extras, struct indexer_result *result,
+                              struct upend_error *err)
 {
     struct indexer *indexer = calloc(1, sizeof *indexer);
     if (!indexer)
         return FAIL_MEMORY(err, "the job");
-    struct segment_writer writer = {.file = file, .crew = &job->crew, .will_sync = will_sync};
-    indexer->writers = crew_alloc(&job->crew, sizeof *indexer->writers);
-    enum upend_status status = indexer->writers ? UPEND_OK : FAIL_MEMORY(err, "the job");
+    struct segment_writer writer = {
+        .file = file, .crew = &job->crew, .will_sync = extras.is_kept, .has_positions = extras.positions};
+    indexer->extras = extras;
+    const struct mapper mapper = {.mode = extras.positions ? SHUFFLE_LOCATE : SHUFFLE_COUNT,
+                                  .analyzer = analyzer,
+                                  .take = map_document,
+                                  .end_split = extras.text ? flush_text : NULL,
+                                  .context = indexer};
+    enum upend_status status =
+        lists_init(&indexer->lists, &job->crew, &indexer->documents, extras.positions, err);
+    if (status == UPEND_OK && extras.text)
+        status = store_open(&indexer->store, job, err);
     if (status == UPEND_OK)
-        status = pipeline_open(
-            &indexer->pipeline, job, input,
-            (struct mapper){.mode = SHUFFLE_COUNT, .analyzer = analyzer, .take = map_document}, err);
+        status = pipeline_open(&indexer->pipeline, job, input, mapper, err);
     if (status == UPEND_OK)
         status = index_input(indexer, job, &writer, err);
     if (status == UPEND_OK) {
         result->footer = writer.footer;
         (void)snprintf(result->root, sizeof result->root, "%s", indexer->pipeline.listing.root);
     }
-    destroy(indexer, job->crew.threads);
+    destroy(indexer);
     job_lap(job, "write");
     return status;
 }

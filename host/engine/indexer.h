@@ -5,6 +5,12 @@
 #include "index/layout.h"
 #include "text/analyzer.h"
 
+/* What a segment holds besides documents and counts. */
+struct index_extras {
+    bool is_kept; /* It is published, so it gets bounds for searching, and will be synced. */
+    bool positions, text;
+};
+
 struct indexer_result {
     struct segment_footer footer;
     char root[PATH_MAX];
@@ -13,7 +19,7 @@ struct indexer_result {
 /* Writes the segment to an empty file and puts its totals in the report. Does not sync. */
 UPEND_MUST_CHECK enum upend_status indexer_run(struct job *job, const struct upend_input *input,
                                                const struct analyzer *analyzer, const struct file *file,
-                                               bool will_sync, struct indexer_result *result,
+                                               struct index_extras extras, struct indexer_result *result,
                                                struct upend_error *err);
 
 #endif

@@ -13,13 +13,15 @@ enum upend_status pair_job_open(struct pair_job *pairs, struct job *job, const s
 }
 
 /* An entry is the address of a value. */
-static void scatter_values(const struct pile *pile, const uint64_t *pairs, size_t count, uint32_t *places,
-                           uint32_t first_id, uint64_t *entries)
+static void scatter_values(const struct slab *slab, struct stretch own, uint32_t *places, uint32_t first_id,
+                           void *entries)
 {
-    const uint32_t *offsets = pile->labels;
-    const uintptr_t values = (uintptr_t)pile->values;
-    for (size_t i = 0; i < count; i++)
-        entries[places[pair_term(pairs[i]) - first_id]++] = values + offsets[(uint32_t)pairs[i]];
+    const uint32_t *offsets = slab->pile->labels;
+    const uintptr_t values = (uintptr_t)slab->pile->values;
+    for (size_t i = own.first; i < own.end; i++) {
+        const uint64_t pair = slab->pairs[i];
+        ((uint64_t *)entries)[places[pair_term(pair) - first_id]++] = values + offsets[(uint32_t)pair];
+    }
 }
 
 /* The value with the size before it. */
@@ -30,11 +32,12 @@ static struct span value_at(uint64_t entry)
     return (struct span){start, (size_t)(value.data - start) + value.size};
 }
 
-static bool encode_values(void *context, unsigned worker, const uint64_t *entries, size_t count,
+static bool encode_values(void *context, unsigned worker, const void *addresses, size_t count,
                           struct arena *arena, struct span *list)
 {
     (void)context;
     (void)worker;
+    const uint64_t *entries = addresses;
     size_t size = 0;
     for (size_t i = 0; i < count; i++) {
         __builtin_prefetch((const void *)entries[i + REDUCE_READ_AHEAD]); // NOLINT(performance-no-int-to-ptr)
@@ -58,7 +61,10 @@ enum upend_status pair_job_map(struct pair_job *pairs, struct upend_error *err)
         for (size_t i = 0; i < run->portion_count; i++)
             pairs->pair_count += run->portions[i]->token_count;
         TRY(spills_add(&pairs->spills, pairs->pipeline.job, run,
-                       (struct reducer){scatter_values, encode_values, NULL}, err));
+                       (struct reducer){.entry_bytes = sizeof(uint64_t),
+                                        .scatter = scatter_values,
+                                        .encode = encode_values},
+                       err));
     }
     return UPEND_OK;
 }

@@ -116,9 +116,9 @@ enum upend_status pipeline_open(struct pipeline *pipeline, struct job *job, cons
 /* Books what a split has added to the run, with what reducing it will take. */
 static void account(struct pipeline *pipeline, const struct portion *portion, size_t arena_bytes)
 {
-    const bool has_values = pipeline->mapper.mode == SHUFFLE_SORT;
-    const uint64_t bytes = arena_bytes + arena_bytes / (has_values ? 1 : 3) + portion->rows.capacity +
-                           portion->ids.capacity + portion->notes.rejects.capacity +
+    static const unsigned list_tenths[] = {[SHUFFLE_COUNT] = 3, [SHUFFLE_LOCATE] = 6, [SHUFFLE_SORT] = 10};
+    const uint64_t bytes = arena_bytes + arena_bytes * list_tenths[pipeline->mapper.mode] / 10 +
+                           portion->rows.capacity + portion->ids.capacity + portion->notes.rejects.capacity +
                            portion->notes.causes.capacity;
     const struct dictionary *dictionary = pipeline->run->dictionary;
     const uint64_t total = atomic_fetch_add(&pipeline->run_bytes, bytes) + bytes +
@@ -152,6 +152,8 @@ static enum upend_status map_split(struct worker *worker, bool *has_more, struct
 
     worker->batcher.portion = portion;
     TRY(reader_read(&worker->reader, &portion->notes, err));
+    if (pipeline->mapper.end_split)
+        TRY(pipeline->mapper.end_split(worker, err));
     TRY(batcher_flush(&worker->batcher, err));
     account(pipeline, portion, arena->used_bytes - arena_bytes);
     return UPEND_OK;
@@ -163,7 +165,7 @@ static enum upend_status map_splits(struct task *task)
     struct worker *worker = &pipeline->workers[task->item];
     worker->batcher.courier.arena = &pipeline->run->arenas[task->item].arena;
     lookup_attach(&worker->batcher.lookup, pipeline->run->dictionary, worker->number,
-                  pipeline->mapper.mode == SHUFFLE_COUNT ? pipeline->mapper.analyzer : NULL);
+                  pipeline->mapper.mode != SHUFFLE_SORT ? pipeline->mapper.analyzer : NULL);
     TRY(dispatch_open(&pipeline->dispatch, task->err));
 
     const double start = clock_wall();

@@ -19,9 +19,10 @@ struct worker {
 
 struct mapper {
     enum shuffle_mode mode;
-    const struct analyzer
-        *analyzer; /* Of the workers' tokenizers. It makes terms when mode is SHUFFLE_COUNT. */
+    /* Of the workers' tokenizers. It makes terms, unless mode is SHUFFLE_SORT. */
+    const struct analyzer *analyzer;
     enum upend_status (*take)(void *worker, const struct record *record, struct upend_error *err);
+    enum upend_status (*end_split)(struct worker *worker, struct upend_error *err); /* Optional. */
     /* Optional. May fail the job after a run is read, before its rejects are recorded. */
     enum upend_status (*check)(const struct pipeline *pipeline, struct upend_error *err);
     void *context;

@@ -107,13 +107,12 @@ static bool gather(const struct reduction *reduction, struct gatherer *own, uint
     for (uint32_t i = 0; i < id_count; i++)
         places[i + 1] += places[i];
 
-    uint64_t *entries = (void *)buffer_reserve(&own->entries, (places[id_count] + (size_t)REDUCE_READ_AHEAD) *
-                                                                  sizeof *entries);
+    void *entries = buffer_reserve(&own->entries, (places[id_count] + (size_t)REDUCE_READ_AHEAD) *
+                                                      reduction->reducer.entry_bytes);
     if (!entries)
         return false;
     for (size_t i = 0; i < slab_count; i++)
-        reduction->reducer.scatter(slabs[i]->pile, slabs[i]->pairs + stretches[i].first,
-                                   stretches[i].end - stretches[i].first, places, first_id, entries);
+        reduction->reducer.scatter(slabs[i], stretches[i], places, first_id, entries);
     return true;
 }
 
@@ -129,8 +128,8 @@ static enum upend_status encode_range(struct task *task)
     for (uint32_t i = 0, start = 0; i < id_count; start = ends[i++])
         if (ends[i] > start &&
             !reduction->reducer.encode(reduction->reducer.context, task->worker,
-                                       BUFFER_ITEMS(&own->entries, uint64_t) + start, ends[i] - start,
-                                       &own->lists, &reduction->lists[first_id + i]))
+                                       own->entries.data + start * reduction->reducer.entry_bytes,
+                                       ends[i] - start, &own->lists, &reduction->lists[first_id + i]))
             return FAIL_MEMORY(task->err, "reducing");
     return UPEND_OK;
 }

@@ -7,15 +7,17 @@
 #include "index/segment_writer.h"
 
 struct reducer {
-    /* Writes an entry for each pair to entries[places[pair_term(pair) - first_id]++]. */
-    void (*scatter)(const struct pile *pile, const uint64_t *pairs, size_t count, uint32_t *places,
-                    uint32_t first_id, uint64_t *entries);
+    size_t entry_bytes;
+    /* Writes an entry for each pair of the stretch to entries[places[pair_term(pair) - first_id]++]. */
+    void (*scatter)(const struct slab *slab, struct stretch pairs, uint32_t *places, uint32_t first_id,
+                    void *entries);
     /* Makes one term's entries, which are in input order, into a list in `arena`. An empty list
      * drops the term. False when memory is short. Entries past `count` may be read, up to REDUCE_READ_AHEAD.
      */
-    bool (*encode)(void *context, unsigned worker, const uint64_t *entries, size_t count, struct arena *arena,
+    bool (*encode)(void *context, unsigned worker, const void *entries, size_t count, struct arena *arena,
                    struct span *list);
     void *context;
+    bool has_positions;
 };
 
 enum { REDUCE_READ_AHEAD = 16 };

@@ -8,6 +8,7 @@ void run_free_portions(struct run *run)
         notes_free(&run->portions[i]->notes);
         buffer_free(&run->portions[i]->rows);
         buffer_free(&run->portions[i]->ids);
+        buffer_free(&run->portions[i]->text_blocks);
     }
     for (unsigned i = 0; i < run->arena_count; i++)
         arena_free(&run->arenas[i].arena);

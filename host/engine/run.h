@@ -8,9 +8,13 @@
 #include "input/notes.h"
 #include "text/dictionary.h"
 
+enum { PAIRS_PER_MARK = 32 };
+
 struct slab {
     struct slab *next;
     const struct pile *pile;
+    const uint16_t *offsets; /* With positions: those of each pair in turn. */
+    const uint32_t *marks;   /* With positions: where the offsets of every PAIRS_PER_MARK-th pair begin. */
     size_t count;
     uint64_t pairs[];
 };
@@ -22,6 +26,9 @@ struct pile {
      * until documents_label makes it a document's number. Otherwise each token's offset in `values`. */
     uint32_t *labels;
     size_t label_count;
+    /* With positions, that of each piece's first token: in the portion's part of the document, until
+     * documents_label adds the parts before. */
+    uint64_t *starts;
     const uint8_t *values; /* Each as buffer_append_sized writes it. */
 };
 
@@ -44,8 +51,11 @@ struct portion {
 
     struct buffer rows; /* struct document_row. A row without an id has an empty name. */
     struct buffer ids;
-    bool continues_document; /* Row 0 is the last document of the portion before. */
-    uint64_t first_document; /* Of row 0. */
+    bool continues_document;   /* Row 0 is the last document of the portion before. */
+    uint64_t first_document;   /* Of row 0. */
+    uint64_t first_position;   /* Of row 0, in its document. */
+    uint64_t last_row_tokens;  /* With those that left no term, which keep their positions. */
+    struct buffer text_blocks; /* struct text_block */
 };
 
 struct run_arena {

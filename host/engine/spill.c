@@ -3,7 +3,7 @@
 static enum upend_status write_run(const struct file *file, struct job *job, struct run *run,
                                    struct reducer reducer, struct upend_error *err)
 {
-    struct segment_writer writer = {.file = file, .crew = &job->crew};
+    struct segment_writer writer = {.file = file, .crew = &job->crew, .has_positions = reducer.has_positions};
     TRY(reduce_run(job, run, reducer, &writer, err));
     return segment_finish(&writer, err);
 }

@@ -55,7 +55,7 @@ static enum upend_status index_in_passing(struct job *job, const struct upend_in
     struct indexer_result result;
     enum upend_status status = file_create_scratch(&file, job_scratch_folder(job), err);
     if (status == UPEND_OK)
-        status = indexer_run(job, input, analyzer, &file, false, &result, err);
+        status = indexer_run(job, input, analyzer, &file, (struct index_extras){0}, &result, err);
     if (status == UPEND_OK)
         status = segment_open(&segment, &file, err);
     if (status == UPEND_OK)

@@ -150,18 +150,20 @@ void posting_reader_begin(struct posting_reader *reader, const struct upend_inde
     reader->index = index;
     reader->values = values;
     reader->value_count = value_count;
-    reader->next_value = reader->decoder.left = 0;
+    reader->next_value = reader->decoder.next_block = reader->decoder.block_count = 0;
 }
 
 enum upend_status posting_reader_next(struct posting_reader *reader, struct upend_error *err)
 {
     const struct segment *segments = reader->index->list.segments;
-    if (!reader->decoder.left) {
+    if (reader->decoder.next_block == reader->decoder.block_count) {
         reader->block.count = 0;
         if (reader->next_value == reader->value_count)
             return UPEND_OK;
         const struct term_value *value = &reader->values[reader->next_value++];
-        postings_begin(&reader->decoder, value->bytes, segments[value->segment].footer.totals.documents);
+        const struct segment *segment = &segments[value->segment];
+        postings_begin(&reader->decoder, value->bytes, segment->footer.totals.documents,
+                       segment->has_positions);
     }
     const size_t segment = reader->values[reader->next_value - 1].segment;
     if (!postings_next(&reader->decoder, &reader->block))

@@ -26,14 +26,18 @@ enum section_kind {
     SECTION_LENGTHS,
     SECTION_URLS, /* Empty unless a document has one. */
     SECTION_URL_DIRECTORY,
+    SECTION_TEXT, /* Empty unless text is stored. */
+    SECTION_TEXT_DIRECTORY,
     SECTION_SLOTS = 16 /* The others are empty in this version. */
 };
 
 struct file_header {
     char magic[MAGIC_BYTES];
     uint32_t version;
-    uint32_t features; /* A bit for each thing that a reader must understand. None is defined. */
+    uint32_t features; /* A bit for each thing that a reader must understand. */
 };
+
+enum { FEATURE_POSITIONS = 1 };
 
 struct totals {
     uint64_t documents, terms, postings, tokens;

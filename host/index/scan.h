@@ -8,6 +8,7 @@ typedef enum upend_status term_visit_fn(struct task *task, struct span term, str
 
 /* Terms out of order and lists that cannot be decoded give UPEND_ERR_DAMAGED. */
 UPEND_MUST_CHECK enum upend_status index_scan(const struct upend_index *index, struct crew *crew,
-                                              term_visit_fn *visit, void *context, struct upend_error *err);
+                                              bool checks_positions, term_visit_fn *visit, void *context,
+                                              struct upend_error *err);
 
 #endif

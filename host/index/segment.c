@@ -14,7 +14,7 @@ enum upend_status header_check(struct span file, const char *magic, const char *
     if (file.size < sizeof header || memcmp(file.data, magic, MAGIC_BYTES) != 0)
         return FAIL_DAMAGED(err, path, "it does not begin as upend's files do");
     memcpy(&header, file.data, sizeof header);
-    if (header.version != FORMAT_VERSION || header.features)
+    if (header.version != FORMAT_VERSION || header.features & ~FEATURE_POSITIONS)
         return FAIL(err, UPEND_ERR_DAMAGED,
                     "%s has format version %" PRIu32 " with features %#" PRIx32
                     ", and this upend reads version %d: "
@@ -52,7 +52,10 @@ enum upend_status segment_open(struct segment *segment, const struct file *file,
 
     segment->path = strdup(file->path);
     segment->page_is_checked = calloc(footer->body_bytes / PAGE_BYTES + 1, sizeof *segment->page_is_checked);
-    return segment->path && segment->page_is_checked ? UPEND_OK : FAIL_MEMORY(err, "opening a segment");
+    if (!segment->path || !segment->page_is_checked)
+        return FAIL_MEMORY(err, "opening a segment");
+    segment->has_positions = bytes.data[offsetof(struct file_header, features)] & FEATURE_POSITIONS;
+    return segment_check(segment, 0, min_u64(footer->body_bytes, sizeof(struct file_header)), err);
 }
 
 void segment_close(struct segment *segment)

@@ -9,11 +9,12 @@
 struct segment {
     struct span mapping;
     struct segment_footer footer;
+    bool has_positions;
     atomic_bool *page_is_checked;
     char *path;
 };
 
-/* Checks the header and the footer only. Close the segment on failure too. */
+/* Checks the first page and the footer only. Close the segment on failure too. */
 UPEND_MUST_CHECK enum upend_status segment_open(struct segment *segment, const struct file *file,
                                                 struct upend_error *err);
 void segment_close(struct segment *segment);

@@ -14,6 +14,15 @@ uint64_t segment_add_section(struct segment_writer *writer, enum section_kind ki
     return offset;
 }
 
+enum upend_status segment_write_at(const struct segment_writer *writer, uint64_t offset, struct span bytes,
+                                   struct upend_error *err)
+{
+    TRY(file_write_at(writer->file, offset, bytes, err));
+    if (writer->will_sync)
+        file_start_sync(writer->file, offset, bytes.size);
+    return UPEND_OK;
+}
+
 struct table_writing {
     struct segment_writer *writer;
     table_fill_fn *fill;
@@ -44,11 +53,8 @@ static enum upend_status write_share(struct task *task)
     writing->key_count += builder->key_count;
     task_end_turn(task);
 
-    const struct segment_writer *writer = writing->writer;
-    TRY(file_write_at(writer->file, writing->offset + start, buffer_span(&builder->bytes), task->err));
-    if (writer->will_sync)
-        file_start_sync(writer->file, writing->offset + start, builder->bytes.size);
-    return UPEND_OK;
+    return segment_write_at(writing->writer, writing->offset + start, buffer_span(&builder->bytes),
+                            task->err);
 }
 
 static enum upend_status write_table(struct table_writing *writing, enum section_kind kind, size_t task_count,
@@ -57,8 +63,7 @@ static enum upend_status write_table(struct table_writing *writing, enum section
     struct segment_writer *writer = writing->writer;
     writing->offset = segment_add_section(writer, kind, 0);
     TRY(parallel_for(writer->crew, task_count, write_share, writing, err));
-    writer->footer.sections[kind].size = writing->size;
-    writer->footer.body_bytes += writing->size;
+    segment_add_section(writer, kind, writing->size);
     if (kind == SECTION_TERMS)
         writer->footer.totals.terms = writing->key_count;
 
@@ -122,7 +127,8 @@ static enum upend_status write_ending(struct segment_writer *writer, struct summ
 
 enum upend_status segment_finish(struct segment_writer *writer, struct upend_error *err)
 {
-    const struct file_header header = {SEGMENT_MAGIC, FORMAT_VERSION, 0};
+    const struct file_header header = {SEGMENT_MAGIC, FORMAT_VERSION,
+                                       writer->has_positions ? FEATURE_POSITIONS : 0};
     TRY(file_write_at(writer->file, 0, (struct span){(const uint8_t *)&header, sizeof header}, err));
     struct summing summing = {writer, NULL, divide_up(writer->footer.body_bytes, PAGE_BYTES)};
     summing.checksums = calloc(summing.page_count + 1, sizeof *summing.checksums);

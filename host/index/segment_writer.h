@@ -4,11 +4,12 @@
 #include "base/parallel.h"
 #include "index/table.h"
 
-/* Set the first three members and zero the rest. The caller fills in footer.totals, but for `terms`. */
+/* Set the first four members and zero the rest. The caller fills in footer.totals, but for `terms`. */
 struct segment_writer {
     const struct file *file;
     struct crew *crew;
     bool will_sync; /* Then the disk starts on each piece at once. */
+    bool has_positions;
     struct segment_footer footer;
 };
 
@@ -21,8 +22,13 @@ UPEND_MUST_CHECK enum upend_status segment_write_table(struct segment_writer *wr
                                                        size_t task_count, table_fill_fn *fill, void *context,
                                                        struct upend_error *err);
 
-/* Sets a section aside and returns its offset, for the caller to write to. */
+/* Sets a section aside and returns its offset, for the caller to write to. If its size is not yet known, call
+ * this with 0, and again once it is. */
 uint64_t segment_add_section(struct segment_writer *writer, enum section_kind kind, uint64_t size);
+
+/* Threads may call it at once. */
+UPEND_MUST_CHECK enum upend_status segment_write_at(const struct segment_writer *writer, uint64_t offset,
+                                                    struct span bytes, struct upend_error *err);
 
 /* Writes the header, the checksums and the footer. Does not sync. */
 UPEND_MUST_CHECK enum upend_status segment_finish(struct segment_writer *writer, struct upend_error *err);

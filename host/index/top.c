@@ -69,7 +69,7 @@ enum upend_status upend_index_top(const struct upend_index *index, size_t count,
     for (unsigned i = 0; i < crew.threads; i++)
         lists[i].wanted = count;
 
-    enum upend_status status = index_scan(index, &crew, consider, lists, err);
+    enum upend_status status = index_scan(index, &crew, false, consider, lists, err);
     for (unsigned i = 1; i < crew.threads; i++) {
         const struct candidate *others = BUFFER_ITEMS(&lists[i].candidates, struct candidate);
         for (size_t k = 0; status == UPEND_OK && k < BUFFER_COUNT(&lists[i].candidates, struct candidate);

@@ -2,6 +2,7 @@
 #include "base/hash.h"
 #include "base/numbers.h"
 #include "index/scan.h"
+#include "index/stored.h"
 #include <stdlib.h>
 
 enum { BYTES_PER_TASK = 256 * PAGE_BYTES, DOCUMENTS_PER_TASK = 256 * TABLE_BLOCK_KEYS };
@@ -25,12 +26,19 @@ static enum upend_status check_pages(struct task *task)
     return UPEND_OK;
 }
 
+static enum upend_status ignore_text(void *context, struct span part, struct upend_error *err)
+{
+    (void)context, (void)part, (void)err;
+    return UPEND_OK;
+}
+
 static enum upend_status check_documents(struct task *task)
 {
     const struct verifying *verifying = task->context;
     const struct stretch own =
         task_stretch(task, DOCUMENTS_PER_TASK, verifying->segment->footer.totals.documents);
     struct table_reader names = {0}, urls = {0};
+    struct stored_reader text = {0};
     table_open(&urls, verifying->segment, SECTION_URLS);
     table_open(&names, verifying->segment, SECTION_NAMES);
     enum upend_status status = UPEND_OK;
@@ -39,12 +47,15 @@ static enum upend_status check_documents(struct task *task)
         status = table_seek_name(&names, document, task->err);
         if (status == UPEND_OK && urls.block_count)
             status = table_seek_name(&urls, document, task->err);
+        if (status == UPEND_OK && segment_has_text(verifying->segment))
+            status = stored_read(&text, verifying->segment, (uint32_t)document, ignore_text, NULL, task->err);
         if (status == UPEND_OK)
             status = segment_document_length(verifying->segment, document, &length, task->err);
         verifying->sums[task->worker].document_tokens += length;
     }
     table_reader_free(&names);
     table_reader_free(&urls);
+    stored_block_free(&text.block);
     return status;
 }
 
@@ -81,7 +92,7 @@ static enum upend_status run(const struct upend_index *index, struct crew *crew,
 {
     for (size_t i = 0; i < index->list.count; i++)
         TRY(check_segment(&(struct verifying){&index->list.segments[i], sums}, crew, err));
-    TRY(index_scan(index, crew, add_term, sums, err));
+    TRY(index_scan(index, crew, true, add_term, sums, err));
 
     const struct totals *stated = &index->manifest.totals;
     struct totals found = {.documents = stated->documents};

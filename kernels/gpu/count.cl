@@ -1,11 +1,16 @@
-/* Turns each run of equal sorted pairs into one pair with a count, on a GPU: tally_runs,
+/* Turns each run of one term and piece into one pair with a count, on a GPU: tally_runs,
  * scan_columns, then count_runs. A run belongs to the tile in which it starts.
  * Launch: a group for each tile of pairs.
- * Reads:  pairs[0, count), sorted, with counts of 0. */
+ * Reads:  pairs[0, count), sorted, with offsets in place of counts. */
+
+static inline bool is_same_run(ulong a, ulong b)
+{
+    return (a ^ b) <= COUNT_MASK;
+}
 
 static inline bool starts_run(__global const ulong *pairs, uint count, uint i)
 {
-    return i < count && (i == 0 || pairs[i] != pairs[i - 1]);
+    return i < count && (i == 0 || !is_same_run(pairs[i], pairs[i - 1]));
 }
 
 /* Writes: tile_runs[tile], the number of runs that start in the tile. */
@@ -26,10 +31,10 @@ static inline uint find_run_end(__global const ulong *pairs, uint count, uint in
 {
     const ulong pair = pairs[inside];
     uint step = 1;
-    for (; inside + step < count && pairs[inside + step] == pair; step *= 2)
+    for (; inside + step < count && is_same_run(pairs[inside + step], pair); step *= 2)
         inside += step;
     while (step /= 2)
-        if (inside + step < count && pairs[inside + step] == pair)
+        if (inside + step < count && is_same_run(pairs[inside + step], pair))
             inside += step;
     return inside + 1;
 }
@@ -61,6 +66,16 @@ KERNEL void count_runs(__global const ulong *restrict pairs, uint count,
         const uint start = tile_start() + starts[run];
         const uint end =
             run + 1 < run_count ? tile_start() + starts[run + 1] : find_run_end(pairs, count, tile_last);
-        counted[runs_before[get_group_id(0)] + run] = pairs[start] | (end - start);
+        counted[runs_before[get_group_id(0)] + run] = (pairs[start] & ~COUNT_MASK) | (end - start);
+    }
+}
+
+/* Writes: offsets[0, count). */
+KERNEL void take_offsets(__global const ulong *restrict pairs, uint count, __global ushort *restrict offsets)
+{
+    FOR_EACH_ITEM (item) {
+        const uint i = tile_start() + striped(item);
+        if (i < count)
+            offsets[i] = pairs[i] & COUNT_MASK;
     }
 }

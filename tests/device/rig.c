@@ -38,22 +38,28 @@ static size_t reduce(uint64_t *pairs, size_t count, enum shuffle_mode mode)
     return kept;
 }
 
-static enum upend_status collect(void *context, void *tag, const uint64_t *pairs, size_t count,
-                                 struct upend_error *err)
+static enum upend_status collect(void *context, const struct delivery *delivery, struct upend_error *err)
 {
     struct rig *rig = context;
-    struct rig_batch *batch = tag;
+    struct rig_batch *batch = delivery->tag;
+    const uint64_t *pairs = delivery->pairs;
+    const uint16_t *offset = delivery->offsets;
+    const size_t count = delivery->pair_count, first = rig->delivered.count;
     for (const struct rig_batch *later = batch + 1; later < rig->submitted + rig->submitted_count; later++)
         if (later->delivered_count > 0)
             return FAIL(err, RIG_WRONG_PAIRS, "batches were delivered out of order");
 
-    const unsigned count_bits = batch->mode == SHUFFLE_COUNT ? 16 : 0;
+    const unsigned count_bits = batch->mode == SHUFFLE_SORT ? 0 : 16;
     for (size_t i = 0; i < count; i++) {
         if (i > 0 && pairs[i] >> count_bits <= pairs[i - 1] >> count_bits)
             return FAIL(err, RIG_WRONG_PAIRS, "pair %zu of a delivery does not rise", i);
-        append(&rig->delivered, pairs[i]);
+        if (batch->mode != SHUFFLE_LOCATE)
+            append(&rig->delivered, pairs[i]);
+        else /* A pair for each token, with its offset in place of the count. */
+            for (uint32_t left = pair_count(pairs[i]); left; left--)
+                append(&rig->delivered, pairs[i] - pair_count(pairs[i]) + *offset++);
     }
-    batch->delivered_count += count;
+    batch->delivered_count += rig->delivered.count - first;
     rig->call_count++;
     return UPEND_OK;
 }
@@ -116,7 +122,10 @@ static size_t expect(struct rig *rig, enum shuffle_mode mode)
     for (uint32_t i = 0, piece = 0; i < rig->batch.token_count; i++) {
         while (rig->piece_ends[piece] <= i)
             piece++;
-        append(&rig->expected, (uint64_t)rig->terms[i] << 32 | (mode == SHUFFLE_COUNT ? piece << 16 | 1 : i));
+        const uint32_t offset = i - (piece ? rig->piece_ends[piece - 1] : 0);
+        const uint32_t payloads[] = {
+            [SHUFFLE_COUNT] = piece << 16 | 1, [SHUFFLE_LOCATE] = piece << 16 | offset, [SHUFFLE_SORT] = i};
+        append(&rig->expected, (uint64_t)rig->terms[i] << 32 | payloads[mode]);
     }
     if (rig->expected.count > first)
         rig->expected.count = first + reduce(rig->expected.pairs + first, rig->expected.count - first, mode);
@@ -165,6 +174,7 @@ enum upend_status rig_verify(struct rig *rig, struct upend_error *err)
 enum upend_status rig_check(struct rig *rig, struct upend_error *err)
 {
     TRY(rig_submit(rig, SHUFFLE_COUNT, err));
+    TRY(rig_submit(rig, SHUFFLE_LOCATE, err));
     TRY(rig_submit(rig, SHUFFLE_SORT, err));
     return rig_verify(rig, err);
 }

@@ -50,7 +50,7 @@ UPEND_MUST_CHECK enum upend_status rig_submit(struct rig *rig, enum shuffle_mode
 /* Drains the shuffler and compares everything submitted. */
 UPEND_MUST_CHECK enum upend_status rig_verify(struct rig *rig, struct upend_error *err);
 
-/* Submits the batch in both modes and verifies it. */
+/* Submits the batch in each mode and verifies it. */
 UPEND_MUST_CHECK enum upend_status rig_check(struct rig *rig, struct upend_error *err);
 
 #endif

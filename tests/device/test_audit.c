@@ -55,6 +55,23 @@ static void faults_that_keep_the_totals_are_caught(void **state)
     assert_non_null(audit_pairs(&places, unstable, COUNT_OF(unstable)));
 }
 
+static void wrong_offsets_are_caught(void **state)
+{
+    (void)state;
+    const struct audit audit = audit_for(SHUFFLE_LOCATE);
+    const uint64_t pairs[] = {COUNTED(4, 3, 2), COUNTED(9, 1, 2), COUNTED(9, 3, 1)};
+    uint16_t offsets[] = {0, 2, 1, 2, 1};
+    assert_null(audit_offsets(&audit, pairs, COUNT_OF(pairs), offsets));
+    for (unsigned bit = 0; bit < 16 * COUNT_OF(offsets); bit++) {
+        offsets[bit / 16] ^= 1U << bit % 16;
+        assert_non_null(audit_offsets(&audit, pairs, COUNT_OF(pairs), offsets));
+        offsets[bit / 16] ^= 1U << bit % 16;
+    }
+    const uint16_t unstable[] = {2, 0, 1, 2, 1}, traded[] = {0, 1, 1, 2, 2};
+    assert_non_null(audit_offsets(&audit, pairs, COUNT_OF(pairs), unstable));
+    assert_non_null(audit_offsets(&audit, pairs, COUNT_OF(pairs), traded));
+}
+
 static void impossible_pair_counts_are_caught(void **state)
 {
     (void)state;
@@ -69,6 +86,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_flipped_bit_is_caught),
         cmocka_unit_test(faults_that_keep_the_totals_are_caught),
+        cmocka_unit_test(wrong_offsets_are_caught),
         cmocka_unit_test(impossible_pair_counts_are_caught),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

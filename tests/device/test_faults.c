@@ -62,7 +62,7 @@ static void a_failed_allocation_halves_the_capacity(void **state)
     inject("alloc", 2, "");
     size_t call_count;
     assert_ok(run_job(device, MAX_TOKENS, &call_count));
-    assert_int_equal(call_count, 2 * 4);
+    assert_int_equal(call_count, 2 * 3 * 2);
     device_close(device);
 }
 

@@ -111,7 +111,7 @@ static void a_batch_beyond_the_capacity_is_cut(void **state)
         narrow.call_count = 0;
         rig_fill(&narrow, tokens, 16, lengths[0], lengths[1]);
         assert_ok(rig_check(&narrow, &err));
-        assert_int_equal(narrow.call_count, 2 * divide_up(tokens, CUT_TOKENS));
+        assert_int_equal(narrow.call_count, 3 * divide_up(tokens, CUT_TOKENS));
     }
     rig_close(&narrow);
 }
@@ -121,7 +121,7 @@ static void batches_in_flight_arrive_in_order_while_their_arrays_are_reused(void
     (void)state;
     for (unsigned i = 0; i < (small ? 4 : RIG_MAX_BATCHES); i++) {
         rig_fill(&rig, random_below(&rig.random, small ? 100 : 20000), 100 << i, 0, 100);
-        assert_ok(rig_submit(&rig, i % 3 ? SHUFFLE_COUNT : SHUFFLE_SORT, &err));
+        assert_ok(rig_submit(&rig, i % 3, &err));
     }
     assert_ok(rig_verify(&rig, &err));
 }
@@ -162,10 +162,9 @@ static void the_most_pieces_of_tiny_documents_are_right(void **state)
     }
 }
 
-static enum upend_status cancel(void *context, void *tag, const uint64_t *pairs, size_t count,
-                                struct upend_error *reason)
+static enum upend_status cancel(void *context, const struct delivery *delivery, struct upend_error *reason)
 {
-    (void)context, (void)tag, (void)pairs, (void)count;
+    (void)context, (void)delivery;
     return FAIL(reason, UPEND_ERR_CANCELLED, "enough");
 }
 

@@ -1,7 +1,9 @@
 /* The postings codec gives back what it was given, and stays in bounds on anything else. */
 #include "base/numbers.h"
-#include "index/postings.h"
+#include "index/list_encoder.h"
+#include "index/positions.h"
 #include "support/test.h"
+#include <math.h>
 
 enum { MAX_POSTINGS = 3 * BLOCK_POSTINGS + 1 };
 
@@ -13,7 +15,7 @@ struct list {
     uint64_t counts[MAX_POSTINGS];
 };
 
-static struct postings_encoder encoder;
+static struct list_encoder encoder;
 static uint64_t seed;
 
 /* With outliers, most values are small and a few have all the bits. */
@@ -39,12 +41,12 @@ static struct span encode(const struct list *list)
 {
     for (size_t i = 0; i < list->size; i++) {
         const uint64_t part = i % 3 ? list->counts[i] / 2 : 0;
-        postings_add(&encoder, list->documents[i], list->counts[i] - part);
+        list_add(&encoder, list->documents[i], list->counts[i] - part);
         if (part)
-            postings_add(&encoder, list->documents[i], part);
+            list_add(&encoder, list->documents[i], part);
     }
     struct span bytes;
-    assert_int_equal(postings_finish(&encoder, &bytes), list->size);
+    assert_int_equal(list_finish(&encoder, &bytes), list->size);
     return bytes;
 }
 
@@ -54,7 +56,7 @@ static bool decode(struct span bytes, uint64_t document_limit, struct list *list
     uint8_t *copy = test_calloc(bytes.size + PADDING_BYTES, 1);
     memcpy(copy, bytes.data, bytes.size);
     struct postings_decoder decoder;
-    postings_begin(&decoder, (struct span){copy, bytes.size}, document_limit);
+    postings_begin(&decoder, (struct span){copy, bytes.size}, document_limit, false);
     *list = (struct list){0};
     for (struct posting_block block; postings_next(&decoder, &block);) {
         assert_in_range(list->size + block.count, 1, MAX_POSTINGS);
@@ -65,7 +67,7 @@ static bool decode(struct span bytes, uint64_t document_limit, struct list *list
         }
     }
     test_free(copy);
-    return !decoder.cursor.failed;
+    return !decoder.failed;
 }
 
 static void assert_round_trip(const struct list *list)
@@ -114,10 +116,117 @@ static void a_list_cut_anywhere_is_damage(void **state)
     }
 }
 
+enum { MAX_POSITIONS = 300 };
+
+/* The positions of a posting follow from its number. */
+static uint64_t position_of(size_t posting, uint64_t i, unsigned gap_bits)
+{
+    return (i << gap_bits) + ((posting * 7919 + i * i) & ((UINT64_C(1) << gap_bits) - 1));
+}
+
+static void add_posting(const struct list *list, size_t posting, unsigned gap_bits)
+{
+    for (uint64_t i = 0; i < list->counts[posting];) {
+        uint16_t offsets[1 + MAX_POSITIONS + PADDING_BYTES] = {0};
+        uint64_t positions[MAX_POSITIONS];
+        struct located piece = {offsets + 1, position_of(posting, i, gap_bits), list->documents[posting], 0};
+        for (const uint64_t end = i + 1 + random_below(&seed, list->counts[posting] - i);
+             i < end && position_of(posting, i, gap_bits) - piece.base <= UINT16_MAX; i++, piece.count++) {
+            positions[piece.count] = position_of(posting, i, gap_bits);
+            offsets[1 + piece.count] = (uint16_t)(positions[piece.count] - piece.base);
+        }
+        if (random_below(&seed, 2)) {
+            list_add_located(&encoder, &piece, 1);
+        } else {
+            list_add(&encoder, piece.document, piece.count);
+            list_add_positions(&encoder, positions, piece.count);
+        }
+    }
+}
+
+static void assert_positions(struct span bytes, const struct list *list, unsigned gap_bits)
+{
+    struct postings_decoder decoder;
+    postings_begin(&decoder, bytes, NO_DOCUMENT, true);
+    assert_int_equal(decoder.count, list->size);
+    for (size_t number = decoder.block_count; number--;) {
+        struct posting_block block;
+        struct positions_decoder reader;
+        decoder.next_block = number;
+        assert_true(postings_next(&decoder, &block));
+        positions_begin(&reader, decoder.positions, &block);
+        for (size_t k = 0, posting = number * BLOCK_POSTINGS; k < block.count; k++, posting++) {
+            assert_int_equal(block.counts[k], list->counts[posting]);
+            uint64_t positions[MAX_POSITIONS], next = 0;
+            if (random_below(&seed, 2)) {
+                assert_true(positions_skip(&reader, block.counts[k]));
+                continue;
+            }
+            const size_t part = random_below(&seed, block.counts[k] + 1);
+            assert_true(positions_read(&reader, &next, positions, part));
+            assert_true(positions_read(&reader, &next, positions + part, block.counts[k] - part));
+            for (size_t i = 0; i < block.counts[k]; i++)
+                assert_int_equal(positions[i], position_of(posting, i, gap_bits));
+        }
+        assert_false(positions_skip(&reader, 1));
+    }
+}
+
+static void positions_survive_in_pieces_and_past_2_to_the_32(void **state)
+{
+    (void)state;
+    static const unsigned gap_bits[] = {0, 3, 12, 31, 33, 50};
+    encoder.has_positions = true;
+    for (size_t i = 0; i < COUNT_OF(sizes) * COUNT_OF(gap_bits); i++) {
+        const struct list list = random_list(sizes[i / COUNT_OF(gap_bits)], 5, 8, i % 5);
+        const unsigned bits = gap_bits[i % COUNT_OF(gap_bits)];
+        for (size_t posting = 0; posting < list.size; posting++)
+            add_posting(&list, posting, bits);
+        struct span bytes;
+        assert_int_equal(list_finish(&encoder, &bytes), list.size);
+        assert_positions(bytes, &list, bits);
+    }
+    encoder.has_positions = false;
+}
+
+static void assert_bounds(uint16_t code, double least)
+{
+    assert_true(short_float_value(code) <= least * 1.000001);
+    assert_true(short_float_value(code) >= least * 0.99);
+}
+
+static void bounds_are_just_below_each_blocks_least_costs(void **state)
+{
+    (void)state;
+    enum { OFFSET = 150 };
+    static uint32_t lengths[8 * MAX_POSTINGS];
+    static uint16_t codes[COUNT_OF(lengths)];
+    for (size_t i = 0; i < COUNT_OF(lengths); i++)
+        codes[i] = short_float_of((float)(lengths[i] = 1 + (uint32_t)random_bits(1 + i % 20, false)));
+    encoder.table = (struct length_table){codes, OFFSET};
+    const struct list list = random_list(MAX_POSTINGS, 3, 9, true);
+    struct postings_decoder decoder;
+    postings_begin(&decoder, encode(&list), NO_DOCUMENT, false);
+    encoder.table.lengths = NULL;
+    assert_int_equal(decoder.block_count, 4);
+    for (size_t block = 0; block < decoder.block_count; block++) {
+        double at_zero = INFINITY, at_typical = INFINITY, slope = INFINITY;
+        for (size_t i = block * BLOCK_POSTINGS; i < min_u64((block + 1) * BLOCK_POSTINGS, list.size); i++) {
+            const double length = lengths[list.documents[i]], count = (double)list.counts[i];
+            at_zero = fmin(at_zero, length / count);
+            at_typical = fmin(at_typical, (OFFSET + length) / count);
+            slope = fmin(slope, 1 / count);
+        }
+        assert_bounds(decoder.skips[block].bounds.at_zero, at_zero);
+        assert_bounds(decoder.skips[block].bounds.at_typical, at_typical);
+        assert_bounds(decoder.skips[block].bounds.slope, slope);
+    }
+}
+
 static int free_encoder(void **state)
 {
     (void)state;
-    buffer_free(&encoder.blocks);
+    list_encoder_free(&encoder);
     return 0;
 }
 
@@ -128,6 +237,8 @@ int main(void)
         cmocka_unit_test(lists_of_every_width_survive_on_both_sides_of_each_block_edge),
         cmocka_unit_test(counts_around_2_to_the_32_are_exact),
         cmocka_unit_test(a_list_cut_anywhere_is_damage),
+        cmocka_unit_test(positions_survive_in_pieces_and_past_2_to_the_32),
+        cmocka_unit_test(bounds_are_just_below_each_blocks_least_costs),
     };
     return cmocka_run_group_tests(tests, NULL, free_encoder);
 }

@@ -1,0 +1,234 @@
+#include "index/list_encoder.h"
+
+#include "base/numbers.h"
+#include "base/simd.h"
+
+enum {
+    PACK_MAX_BYTES = 1 + PACK_VALUES * VARINT_MAX_BYTES + 16,
+    BLOCK_MAX_BYTES = 2 * PACK_MAX_BYTES,
+};
+
+static uint8_t *put_varints(uint8_t *out, const struct posting_block *block, uint64_t next_document)
+{
+    for (size_t i = 0; i < block->count; next_document = block->documents[i++] + (uint64_t)1) {
+        out = varint_put(out, (block->documents[i] - next_document) << 1 | (block->counts[i] == 1));
+        if (block->counts[i] != 1)
+            out = varint_put(out, block->counts[i]);
+    }
+    return out;
+}
+
+VECTORIZED static uint8_t *put_block(uint8_t *out, const struct posting_block *block, uint64_t next_document)
+{
+    if (block->count < PACK_MIN_VALUES)
+        return put_varints(out, block, next_document);
+    struct values gaps, counts;
+    gaps.count = counts.count = block->count;
+    uint64_t all_counts = 0;
+    gaps.items[0] = (uint32_t)(block->documents[0] - next_document);
+    for (size_t i = 1; i < block->count; i++)
+        gaps.items[i] = block->documents[i] - block->documents[i - 1] - 1;
+    for (size_t i = 0; i < block->count; i++) {
+        counts.items[i] = (uint32_t)block->counts[i] - 1;
+        all_counts |= block->counts[i];
+    }
+    if (all_counts <= UINT32_MAX)
+        return pack(pack(out, &gaps), &counts);
+    *out++ = VARINTS_FOLLOW;
+    return put_varints(out, block, next_document);
+}
+
+static inline uint32_t bits_of(float value)
+{
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+/* Floats that are not negative compare as their bits do, and a minimum of integers vectorizes. */
+VECTORIZED static struct bounds find_bounds(const struct posting_block *block, struct length_table table)
+{
+    float lengths[BLOCK_POSTINGS];
+    for (size_t i = 0; i < block->count; i++)
+        lengths[i] = short_float_value(table.lengths[block->documents[i]]);
+    uint32_t at_zero = UINT32_MAX, at_typical = UINT32_MAX, slope = UINT32_MAX;
+    uint64_t all_counts = 0;
+    for (size_t i = 0; i < block->count; i++) {
+        all_counts |= block->counts[i];
+        const float inverse = 1 / (float)(int32_t)block->counts[i];
+        const uint32_t zero = bits_of(lengths[i] * inverse),
+                       typical = bits_of((table.typical_offset + lengths[i]) * inverse);
+        at_zero = zero < at_zero ? zero : at_zero;
+        at_typical = typical < at_typical ? typical : at_typical;
+        slope = bits_of(inverse) < slope ? bits_of(inverse) : slope;
+    }
+    if (all_counts > INT32_MAX)
+        return (struct bounds){0};
+    return (struct bounds){at_zero >> SHORT_FLOAT_SHIFT, at_typical >> SHORT_FLOAT_SHIFT,
+                           slope >> SHORT_FLOAT_SHIFT};
+}
+
+static void flush_positions(struct list_encoder *encoder)
+{
+    struct values *gaps = &encoder->gaps;
+    uint8_t *out = buffer_reserve(&encoder->positions, PACK_MAX_BYTES);
+    if (out && gaps->count >= PACK_MIN_VALUES && !encoder->is_wide) {
+        buffer_commit(&encoder->positions, pack(out, gaps));
+    } else if (out) {
+        if (gaps->count >= PACK_MIN_VALUES)
+            *out++ = VARINTS_FOLLOW;
+        for (size_t i = 0; i < gaps->count; i++)
+            out = varint_put(out, (uint64_t)encoder->highs[i] << 32 | gaps->items[i]);
+        buffer_commit(&encoder->positions, out);
+    }
+    if (encoder->is_wide)
+        memset(encoder->highs, 0, sizeof encoder->highs);
+    encoder->is_wide = false;
+    gaps->count = 0;
+}
+
+void list_flush_block(struct list_encoder *encoder)
+{
+    struct posting_block *pending = &encoder->pending;
+    uint8_t *out = buffer_reserve(&encoder->blocks, BLOCK_MAX_BYTES);
+    if (out)
+        buffer_commit(&encoder->blocks, put_block(out, pending, encoder->next_document));
+    const struct skip skip = {pending->documents[pending->count - 1],
+                              encoder->table.lengths ? find_bounds(pending, encoder->table)
+                                                     : (struct bounds){0},
+                              encoder->blocks.size};
+    buffer_append(&encoder->skips, &skip, sizeof skip);
+    if (encoder->has_positions) {
+        flush_positions(encoder);
+        buffer_append(&encoder->position_ends, &(uint64_t){encoder->positions.size}, sizeof(uint64_t));
+    }
+    encoder->next_document = skip.last_document + (uint64_t)1;
+    encoder->encoded_count += pending->count;
+    pending->count = 0;
+}
+
+void list_add_packed(struct list_encoder *encoder, const uint64_t *entries, size_t count)
+{
+    struct posting_block *pending = &encoder->pending;
+    for (const uint64_t *end = entries + count; entries < end;) {
+        list_add(encoder, (uint32_t)(*entries >> 32), (uint32_t)*entries);
+        entries++;
+        /* The common case needs none of that call's checks on memory. */
+        size_t size = pending->count;
+        for (uint32_t last = (uint32_t)(entries[-1] >> 32);
+             size < BLOCK_POSTINGS && entries < end && *entries >> 32 != last; entries++) {
+            pending->documents[size] = last = (uint32_t)(*entries >> 32);
+            pending->counts[size++] = (uint32_t)*entries;
+        }
+        pending->count = size;
+    }
+}
+
+static inline void set_gap(struct list_encoder *encoder, size_t at, uint64_t gap)
+{
+    encoder->gaps.items[at] = (uint32_t)gap;
+    if (__builtin_expect(gap > UINT32_MAX, 0)) {
+        encoder->highs[at] = (uint32_t)(gap >> 32);
+        encoder->is_wide = true;
+    }
+}
+
+void list_add_positions(struct list_encoder *encoder, const uint64_t *positions, size_t count)
+{
+    uint64_t next = encoder->next_position;
+    for (const uint64_t *end = positions + count; positions < end;) {
+        size_t at = encoder->gaps.count;
+        for (; positions < end && at < PACK_VALUES; next = *positions++ + 1)
+            set_gap(encoder, at++, *positions - next);
+        encoder->gaps.count = at;
+        if (at == PACK_VALUES)
+            flush_positions(encoder);
+    }
+    encoder->next_position = next;
+}
+
+/* Writes whole vectors, so that the few positions of most postings take no loop. */
+ALWAYS_INLINE void put_offset_gaps(uint32_t *gaps, const uint16_t *offsets, size_t count)
+{
+    enum { STEP = 16 };
+    size_t first = 0;
+    do {
+        for (size_t i = 0; i < STEP; i++)
+            gaps[first + i] = (uint16_t)(offsets[first + i] - (offsets - 1)[first + i] - 1);
+    } while ((first += STEP) < count);
+}
+
+VECTORIZED static void add_located(struct list_encoder *encoder, const struct located *entries, size_t count)
+{
+    for (const struct located *entry = entries; entry < entries + count; entry++) {
+        if (entry->document == NO_DOCUMENT)
+            continue;
+        list_add(encoder, entry->document, entry->count);
+        const uint16_t *offsets = entry->offsets;
+        for (size_t left = entry->count; left;) {
+            const size_t at = encoder->gaps.count, size = min_u64(left, PACK_VALUES - at);
+            put_offset_gaps(encoder->gaps.items + at, offsets, size);
+            set_gap(encoder, at, entry->base + offsets[0] - encoder->next_position);
+            encoder->next_position = entry->base + offsets[size - 1] + 1;
+            offsets += size;
+            left -= size;
+            if ((encoder->gaps.count = at + size) == PACK_VALUES)
+                flush_positions(encoder);
+        }
+    }
+}
+
+void list_add_located(struct list_encoder *encoder, const struct located *entries, size_t count)
+{
+    add_located(encoder, entries, count);
+}
+
+static void put_only_block(struct list_encoder *encoder)
+{
+    const struct posting_block *pending = &encoder->pending;
+    uint8_t *out = buffer_reserve(&encoder->list, VARINT_MAX_BYTES + BLOCK_MAX_BYTES);
+    if (out && pending->count == 1) {
+        const bool once = pending->counts[0] == 1;
+        out = varint_put(out, (uint64_t)pending->documents[0] << 2 | (uint64_t)once << 1 | 1);
+        buffer_commit(&encoder->list, once ? out : varint_put(out, pending->counts[0]));
+    } else if (out) {
+        buffer_commit(&encoder->list, put_block(varint_put(out, pending->count << 1), pending, 0));
+    }
+    if (encoder->has_positions)
+        flush_positions(encoder);
+}
+
+static void move_to_list(struct list_encoder *encoder, struct buffer *part)
+{
+    buffer_append_span(&encoder->list, buffer_span(part));
+    encoder->list.failed |= part->failed;
+    part->size = 0;
+}
+
+uint64_t list_finish(struct list_encoder *encoder, struct span *list)
+{
+    const uint64_t count = encoder->encoded_count + encoder->pending.count;
+    encoder->list.size = 0;
+    if (encoder->encoded_count) {
+        list_flush_block(encoder);
+        buffer_append_varint(&encoder->list, count << 1);
+        move_to_list(encoder, &encoder->skips);
+        move_to_list(encoder, &encoder->position_ends);
+        move_to_list(encoder, &encoder->blocks);
+    } else if (count) {
+        put_only_block(encoder);
+    }
+    if (encoder->has_positions)
+        move_to_list(encoder, &encoder->positions);
+    *list = buffer_span(&encoder->list);
+    encoder->pending.count = encoder->next_document = encoder->encoded_count = 0;
+    return count;
+}
+
+void list_encoder_free(struct list_encoder *encoder)
+{
+    struct buffer *const buffers[] = {&encoder->skips, &encoder->blocks, &encoder->position_ends,
+                                      &encoder->positions, &encoder->list};
+    for (size_t i = 0; i < COUNT_OF(buffers); i++)
+        buffer_free(buffers[i]);
+}

@@ -1,0 +1,137 @@
+#include "index/packing.h"
+
+#include "base/numbers.h"
+#include "base/simd.h"
+
+enum {
+    HIGH_BITS = 8,
+    /* An exception costs its position, its high bits, and time to write and to read. */
+    EXCEPTION_BITS = 20,
+};
+
+/* Values are taken in whole vectors, and those past the last are zero. */
+enum { VECTOR_VALUES = 8 };
+typedef uint32_t value_vector
+    __attribute__((vector_size(VECTOR_VALUES * sizeof(uint32_t)), aligned(4), may_alias));
+
+ALWAYS_INLINE size_t count_wider(const struct values *values, unsigned width)
+{
+    value_vector sums = {0};
+    for (size_t i = 0; i < divide_up(values->count, VECTOR_VALUES); i++)
+        sums += (value_vector)(((const value_vector *)values->items)[i] >> width != 0) >> 31;
+    uint32_t total = 0;
+    for (unsigned i = 0; i < VECTOR_VALUES; i++)
+        total += sums[i];
+    return total;
+}
+
+/* Narrows the width while the bits saved outweigh the exceptions. */
+ALWAYS_INLINE unsigned choose_width(const struct values *values, size_t *exceptions)
+{
+    value_vector any = {0};
+    for (size_t i = 0; i < divide_up(values->count, VECTOR_VALUES); i++)
+        any |= ((const value_vector *)values->items)[i];
+    uint32_t all = 0;
+    for (unsigned i = 0; i < VECTOR_VALUES; i++)
+        all |= any[i];
+
+    unsigned best = bit_width(all);
+    *exceptions = 0;
+    for (unsigned width = best, least = best > HIGH_BITS ? best - HIGH_BITS : 0; width-- > least;) {
+        const size_t wider = count_wider(values, width);
+        const size_t saved = (best - width) * values->count, cost = (wider - *exceptions) * EXCEPTION_BITS;
+        if (cost < saved)
+            best = width, *exceptions = wider;
+        else if (cost > saved + values->count)
+            break;
+    }
+    return best;
+}
+
+/* Joins `group` values at a time, at most 56 bits, so that they cost one store. */
+ALWAYS_INLINE void put_bits(uint8_t *out, const struct values *values, unsigned width, unsigned group)
+{
+    const uint32_t mask = (uint32_t)(((uint64_t)1 << width) - 1);
+    uint64_t bits = 0;
+    unsigned held = 0;
+    for (size_t first = 0; first < values->count; first += group) {
+        uint64_t joined = 0;
+        for (unsigned i = group; i--;)
+            joined = joined << width | (values->items[first + i] & mask);
+        bits |= joined << held;
+        held += group * width;
+        store_u64(out, bits);
+        out += held / 8;
+        bits >>= held & ~7U;
+        held %= 8;
+    }
+}
+
+VECTORIZED static uint8_t *pack_values(uint8_t *out, struct values *values)
+{
+    memset(values->items + values->count, 0, PACK_SPARE_VALUES * sizeof *values->items);
+    size_t exceptions;
+    const unsigned width = choose_width(values, &exceptions);
+    *out++ = (uint8_t)width;
+    *out++ = (uint8_t)exceptions;
+    if (width > 14)
+        put_bits(out, values, width, 1);
+    else if (width)
+        put_bits(out, values, width, 4);
+    out += divide_up(width * values->count, 8);
+
+    for (size_t first = 0; exceptions; first += PACK_SPARE_VALUES) {
+        uint32_t wider = 0;
+        for (unsigned i = 0; i < PACK_SPARE_VALUES; i++)
+            wider |= (uint32_t)(values->items[first + i] >> width != 0) << i;
+        for (; wider && exceptions; wider &= wider - 1, exceptions--) {
+            const size_t position = first + (size_t)__builtin_ctz(wider);
+            *out++ = (uint8_t)position;
+            *out++ = (uint8_t)(values->items[position] >> width);
+        }
+    }
+    return out;
+}
+
+uint8_t *pack(uint8_t *out, struct values *values)
+{
+    return pack_values(out, values);
+}
+
+struct packed {
+    unsigned width;
+    struct span bits, exceptions;
+};
+
+/* On damage, what it returns is still safe to decode. */
+static inline struct packed take_packed(struct cursor *cursor, size_t count)
+{
+    struct packed packed = {.width = cursor_byte(cursor)};
+    const size_t exceptions = cursor_byte(cursor);
+    packed.bits = cursor_bytes(cursor, divide_up(packed.width * count, 8));
+    packed.exceptions = cursor_bytes(cursor, 2 * exceptions);
+    cursor->failed |= packed.width > 32;
+    packed.width = cursor->failed ? 0 : packed.width;
+    return packed;
+}
+
+void unpack(struct cursor *cursor, uint32_t *values, size_t count)
+{
+    const struct packed packed = take_packed(cursor, count);
+    const unsigned width = packed.width;
+    const uint64_t mask = ((uint64_t)1 << width) - 1;
+    for (size_t i = 0; i < count; i++)
+        values[i] = (uint32_t)(load_u64(packed.bits.data + i * width / 8) >> i * width % 8 & mask);
+    for (size_t i = 0; i < packed.exceptions.size; i += 2) {
+        const size_t position = packed.exceptions.data[i];
+        if (position < count)
+            values[position] |= (uint32_t)((uint64_t)packed.exceptions.data[i + 1] << width);
+        else
+            cursor->failed = true;
+    }
+}
+
+void unpack_skip(struct cursor *cursor, size_t count)
+{
+    take_packed(cursor, count);
+}

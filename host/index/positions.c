@@ -1,0 +1,62 @@
+#include "index/positions.h"
+
+#include "base/numbers.h"
+
+void positions_begin(struct positions_decoder *decoder, struct span bytes, const struct posting_block *block)
+{
+    decoder->cursor = cursor_over(bytes);
+    decoder->left = decoder->at = decoder->count = 0;
+    for (size_t i = 0; i < block->count; i++)
+        decoder->left += block->counts[i];
+}
+
+static bool next_pack(struct positions_decoder *decoder, bool is_needed)
+{
+    struct cursor *cursor = &decoder->cursor;
+    decoder->at = 0;
+    decoder->count = min_u64(decoder->left, PACK_VALUES);
+    decoder->left -= decoder->count;
+    decoder->is_wide = takes_varints(cursor, decoder->count);
+    if (decoder->is_wide) {
+        for (size_t i = 0; i < decoder->count; i++) {
+            const uint64_t gap = cursor_varint(cursor);
+            decoder->gaps[i] = (uint32_t)gap;
+            decoder->highs[i] = (uint32_t)(gap >> 32);
+        }
+    } else if (is_needed) {
+        unpack(cursor, decoder->gaps, decoder->count);
+    } else {
+        unpack_skip(cursor, decoder->count);
+    }
+    cursor->failed |= !decoder->count || (!decoder->left && cursor_left(cursor));
+    return !cursor->failed;
+}
+
+bool positions_read(struct positions_decoder *decoder, uint64_t *next, uint64_t *positions, size_t count)
+{
+    uint64_t position = *next;
+    for (const uint64_t *end = positions + count; positions < end;) {
+        if (decoder->at == decoder->count && !next_pack(decoder, true))
+            return false;
+        const size_t first = decoder->at, size = min_u64(end - positions, decoder->count - first);
+        const bool is_wide = decoder->is_wide;
+        for (size_t i = first; i < first + size; i++) {
+            position += decoder->gaps[i] | (is_wide ? (uint64_t)decoder->highs[i] << 32 : 0);
+            *positions++ = position++;
+        }
+        decoder->at += size;
+    }
+    *next = position;
+    return true;
+}
+
+bool positions_skip(struct positions_decoder *decoder, uint64_t count)
+{
+    while (count > decoder->count - decoder->at) {
+        count -= decoder->count - decoder->at;
+        if (!next_pack(decoder, count < min_u64(decoder->left, PACK_VALUES)))
+            return false;
+    }
+    decoder->at += count;
+    return true;
+}
