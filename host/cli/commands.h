@@ -12,6 +12,7 @@ enum exit_status run_dump(struct options *options);
 
 /* queries.c */
 enum exit_status run_lookup(struct options *options);
+enum exit_status run_show(struct options *options);
 enum exit_status run_stats(struct options *options);
 enum exit_status run_verify(struct options *options);
 enum exit_status run_analyze(struct options *options);

@@ -30,8 +30,9 @@ static enum exit_status run_job(struct options *options, job_fn *job, const char
 static enum upend_status build(const struct options *options, struct upend_report *report,
                                struct upend_error *err)
 {
-    return upend_build(&options->input, &options->analysis, options->output.folder, options->output.overwrite,
-                       &options->work, report, err);
+    const struct upend_index_output output = {options->output.folder, options->output.overwrite,
+                                              options->positions, options->store};
+    return upend_build(&options->input, &options->analysis, &output, &options->work, report, err);
 }
 
 static enum upend_status count(const struct options *options, struct upend_report *report,

@@ -8,7 +8,7 @@
 
 static const struct command commands[] = {
     {"build", "INPUT... -o INDEX", "Index a corpus.", "  upend build corpus.jsonl -o corpus.idx", 1, SIZE_MAX,
-     CORPUS_OPTIONS, run_build},
+     CORPUS_OPTIONS | OPTIONS_BUILD, run_build},
     {"count", "INPUT... [-o DIR]", "Write a count for each word and document, as text.",
      "  upend count input --analyzer whitespace -o counts", 1, SIZE_MAX, CORPUS_OPTIONS | OPTIONS_TEXT,
      run_count},
@@ -24,6 +24,8 @@ static const struct command commands[] = {
      OPTIONS_OUTPUT | OPTIONS_TEXT | OPTIONS_DUMP | OPTIONS_WORK, run_dump},
     {"lookup", "INDEX WORD", "List the documents that hold a word, with its counts.",
      "  upend lookup corpus.idx kernel", 2, 2, 0, run_lookup},
+    {"show", "INDEX DOC", "Print a document's stored text.", "  upend show corpus.idx mm/slab.c", 2, 2, 0,
+     run_show},
     {"stats", "INDEX", "Show an index's totals.", "  upend stats corpus.idx --top 10", 1, 1, OPTIONS_STATS,
      run_stats},
     {"verify", "INDEX", "Check every byte of an index.", "  upend verify corpus.idx", 1, 1, OPTIONS_THREADS,

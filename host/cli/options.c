@@ -13,6 +13,8 @@ enum key {
     KEY_OUTPUT = 'o',
     KEY_QUIET = 'q',
     KEY_OVERWRITE = 256,
+    KEY_POSITIONS,
+    KEY_STORE,
     KEY_INCLUDE,
     KEY_EXCLUDE,
     KEY_HIDDEN,
@@ -77,6 +79,8 @@ static const struct known_option {
     {OPTIONS_OUTPUT, KEY_OUTPUT, "output", "DIR", "The output folder, new or empty"},
     {OPTIONS_OUTPUT, KEY_OVERWRITE, "overwrite", NULL,
      "Replace an earlier result once the new one is complete"},
+    {OPTIONS_BUILD, KEY_POSITIONS, "positions", NULL, "Record where each word is, for phrases"},
+    {OPTIONS_BUILD, KEY_STORE, "store", NULL, "Keep the text, for snippets and 'upend show'"},
     {OPTIONS_TEXT, KEY_STYLE, "style", "STYLE", "arrow (default), comma, tsv or jsonl"},
     {OPTIONS_TEXT, KEY_ORDER, "order", "ORDER",
      "Within a key: doc (input order; default), name, reverse or count"},
@@ -263,6 +267,8 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
     case KEY_QUIET:         options->quiet = true; break;
     case KEY_OUTPUT:        output->folder = value; break;
     case KEY_OVERWRITE:     output->overwrite = true; break;
+    case KEY_POSITIONS:     options->positions = true; break;
+    case KEY_STORE:         options->store = true; break;
     case KEY_STYLE:         output->style = parse_choice(state, key, value, styles); break;
     case KEY_ORDER:         output->order = parse_choice(state, key, value, "doc, name, reverse or count"); break;
     case KEY_PARTS:         output->parts = parse_number(state, key, value, 1); break;

@@ -19,6 +19,7 @@ enum option_group {
     OPTIONS_STATS = 1 << 9,
     OPTIONS_DEVICES = 1 << 10,
     OPTIONS_THREADS = 1 << 11,
+    OPTIONS_BUILD = 1 << 12,
 };
 
 struct options {
@@ -32,7 +33,7 @@ struct options {
     const char *report, *counts;
     enum upend_text_stage stage;
     size_t top;
-    bool from_counts, quiet, allow_rejects, json, test;
+    bool from_counts, quiet, allow_rejects, json, test, positions, store;
     const char **strings; /* Room for all lists. */
     size_t list_room;
 };

@@ -20,17 +20,20 @@ static enum exit_status run_query(const struct options *options, query_fn *query
     return console_outcome(status, &err);
 }
 
-static void print_posting(void *context, const char *document, size_t document_bytes, uint64_t count)
+static void print_posting(void *context, const struct upend_posting *posting)
 {
     (void)context;
-    for (size_t i = 0; i < document_bytes; i++) {
-        const char byte = document[i];
+    for (size_t i = 0; i < posting->document_bytes; i++) {
+        const char byte = posting->document[i];
         if (byte == '\t' || byte == '\n' || byte == '\r')
             printf("\\%c", byte == '\t' ? 't' : byte == '\n' ? 'n' : 'r');
         else
             putchar_unlocked(byte);
     }
-    printf("\t%" PRIu64 "\n", count);
+    printf("\t%" PRIu64, posting->count);
+    for (uint64_t i = 0; posting->positions && i < posting->count; i++)
+        printf("%c%" PRIu64, i ? ',' : '\t', posting->positions[i]);
+    putchar_unlocked('\n');
 }
 
 static enum upend_status lookup(const struct upend_index *index, const struct options *options,
@@ -42,6 +45,23 @@ static enum upend_status lookup(const struct upend_index *index, const struct op
 enum exit_status run_lookup(struct options *options)
 {
     return run_query(options, lookup);
+}
+
+static void print_text(void *context, const char *text, size_t text_bytes)
+{
+    (void)context;
+    (void)fwrite_unlocked(text, 1, text_bytes, stdout);
+}
+
+static enum upend_status show(const struct upend_index *index, const struct options *options,
+                              struct upend_error *err)
+{
+    return upend_index_show(index, options->arguments.items[1], print_text, NULL, err);
+}
+
+enum exit_status run_show(struct options *options)
+{
+    return run_query(options, show);
 }
 
 struct top_listing {

@@ -32,16 +32,17 @@ static enum upend_status write_manifest(const char *staging, const struct analyz
 }
 
 static enum upend_status build(struct job *job, const struct upend_input *input,
-                               const struct analyzer *analyzer, const char *output, bool overwrite,
+                               const struct analyzer *analyzer, const struct upend_index_output *output,
                                struct file *file, struct upend_error *err)
 {
-    if (!output)
+    if (!output->folder)
         return FAIL(err, UPEND_ERR_USAGE, "no output: name the index with -o INDEX");
     const char *staging;
-    TRY(job_add_folder(job, output, overwrite, &staging, err));
+    TRY(job_add_folder(job, output->folder, output->overwrite, &staging, err));
     TRY(file_create(file, staging, "segment", err));
     struct indexer_result result;
-    TRY(indexer_run(job, input, analyzer, file, (struct index_extras){.is_kept = true}, &result, err));
+    TRY(indexer_run(job, input, analyzer, file, (struct index_extras){true, output->positions, output->store},
+                    &result, err));
     TRY(name_segment(file, staging, result.footer.checksum, err));
     TRY(file_finish(file, err));
     TRY(write_manifest(staging, analyzer, &result, err));
@@ -49,7 +50,7 @@ static enum upend_status build(struct job *job, const struct upend_input *input,
 }
 
 enum upend_status upend_build(const struct upend_input *input, const struct upend_analysis *analysis,
-                              const char *output, bool overwrite, const struct upend_work *work,
+                              const struct upend_index_output *output, const struct upend_work *work,
                               struct upend_report *report, struct upend_error *err)
 {
     struct job job = {0};
@@ -59,7 +60,7 @@ enum upend_status upend_build(const struct upend_input *input, const struct upen
     if (status == UPEND_OK)
         status = analyzer_open(&analyzer, analysis, err);
     if (status == UPEND_OK)
-        status = build(&job, input, &analyzer, output, overwrite, &file, err);
+        status = build(&job, input, &analyzer, output, &file, err);
     file_close(&file);
     analyzer_close(&analyzer);
     return job_end(&job, status);

@@ -22,6 +22,8 @@ static enum upend_status store_record(struct store *store, const struct worker *
                                       const struct record *record, struct upend_error *err)
 {
     struct portion *portion = worker->batcher.portion;
+    if (record->verbatim.data)
+        return store_add(store, worker->number, portion, record->verbatim, err);
     TRY(store_add(store, worker->number, portion, record->text_count ? record->texts[0] : SPAN_LITERAL(""),
                   err));
     for (size_t i = 1; i < record->text_count; i++) {

@@ -1,6 +1,7 @@
 #include "index/index.h"
 
 #include "base/numbers.h"
+#include "index/stored.h"
 #include "text/word_list.h"
 #include <errno.h>
 #include <stdio.h>
@@ -141,6 +142,8 @@ struct upend_index_stats upend_index_stats(const struct upend_index *index)
                                           word_list_count_lines(index->manifest.analyzer.user_words)};
     for (size_t i = 0; i < index->list.count; i++)
         stats.bytes += index->list.segments[i].mapping.size;
+    stats.has_positions = index->list.count && index->list.segments->has_positions;
+    stats.has_text = index->list.count && segment_has_text(index->list.segments);
     return stats;
 }
 

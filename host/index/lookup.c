@@ -1,5 +1,7 @@
 /* upend_index_lookup: one word's postings. */
+#include "base/numbers.h"
 #include "index/index.h"
+#include "index/positions.h"
 #include "text/terms.h"
 
 struct word_terms {
@@ -22,7 +24,24 @@ struct search {
     struct upend_analyzer *analyzer;
     struct word_terms word;
     struct table_reader terms, names;
+    struct positions_decoder decoder;
+    struct buffer positions;
 };
+
+/* A pack at a time, so that a damaged count is found before memory is taken for it. */
+static enum upend_status read_positions(struct search *search, const struct segment *segment, uint64_t count,
+                                        struct upend_error *err)
+{
+    search->positions.size = 0;
+    for (uint64_t next = 0, size; count; count -= size) {
+        uint64_t positions[PACK_VALUES];
+        size = min_u64(count, PACK_VALUES);
+        if (!positions_read(&search->decoder, &next, positions, size))
+            return FAIL_DAMAGED(err, segment->path, "a list of positions cannot be decoded");
+        buffer_append(&search->positions, positions, size * sizeof *positions);
+    }
+    return buffer_check(&search->positions, "the positions", err);
+}
 
 static enum upend_status search_segment(struct search *search, size_t position, struct upend_error *err)
 {
@@ -40,11 +59,17 @@ static enum upend_status search_segment(struct search *search, size_t position, 
     posting_reader_begin(&reader, search->index, &value, 1);
     do {
         TRY(posting_reader_next(&reader, err));
+        if (segment->has_positions)
+            positions_begin(&search->decoder, reader.decoder.positions, &reader.block);
         for (size_t i = 0; i < reader.block.count; i++) {
             TRY(table_seek_name(&search->names,
                                 reader.block.documents[i] - search->index->first_documents[position], err));
-            search->receive(search->context, (const char *)search->names.key.data, search->names.key.size,
-                            reader.block.counts[i]);
+            if (segment->has_positions)
+                TRY(read_positions(search, segment, reader.block.counts[i], err));
+            const struct upend_posting posting = {
+                (const char *)search->names.key.data, search->names.key.size, reader.block.counts[i],
+                segment->has_positions ? BUFFER_ITEMS(&search->positions, uint64_t) : NULL};
+            search->receive(search->context, &posting);
         }
     } while (reader.block.count);
     return UPEND_OK;
@@ -72,6 +97,7 @@ enum upend_status upend_index_lookup(const struct upend_index *index, const char
     const enum upend_status status = run(&search, word, err);
     upend_analyzer_close(search.analyzer);
     buffer_free(&search.word.text);
+    buffer_free(&search.positions);
     table_reader_free(&search.terms);
     table_reader_free(&search.names);
     return status;

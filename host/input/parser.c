@@ -48,6 +48,8 @@ static enum upend_status read_text(struct parser *parser, const struct layout *l
                                   .id = span_head(text, 0),
                                   .texts = &text,
                                   .text_count = 1,
+                                  .verbatim =
+                                      span_head(block->bytes, parser->is_spoiled ? 0 : block->own_bytes),
                                   .continues = !block->is_first};
     return parser->sink.take(parser->sink.context, &record, err);
 }

@@ -10,8 +10,9 @@ struct record {
     struct span id; /* Empty if its place names it. */
     const struct span *texts;
     size_t text_count;
-    struct span url; /* Of a crawled page; else empty. */
-    bool continues;  /* More text of the document before, which may have gone to another thread. */
+    struct span verbatim; /* Of a plain file: the bytes that this part stands for. Else absent. */
+    struct span url;      /* Of a crawled page; else empty. */
+    bool continues;       /* More text of the document before, which may have gone to another thread. */
 };
 
 struct record_sink {

@@ -1,10 +1,11 @@
 /* Building an index and reading it.
  *
  *     struct upend_input input = {.paths = {(const char *[]){"corpus.jsonl"}, 1}};
+ *     struct upend_index_output output = {.folder = "corpus.idx"};
  *     struct upend_work work = UPEND_WORK_DEFAULTS;
  *     struct upend_report report;
  *     struct upend_error err;
- *     if (upend_build(&input, NULL, "corpus.idx", false, &work, &report, &err) != UPEND_OK)
+ *     if (upend_build(&input, NULL, &output, &work, &report, &err) != UPEND_OK)
  *         puts(err.message);
  */
 #ifndef UPEND_INDEX_H
@@ -12,12 +13,20 @@
 #include "analyzer.h"
 #include "job.h"
 
-/* Writes an index to the folder `output`, or on failure leaves that folder as it was. Rejected
+struct upend_index_output {
+    const char *folder;
+    bool overwrite;
+    bool positions; /* Of each word, for phrases. */
+    bool store;     /* The text, for snippets and upend_index_show. */
+};
+
+/* Writes an index to the output's folder, or on failure leaves that folder as it was. Rejected
  * records are no failure: see report->rejected. The index records the whole analysis. */
 UPEND_MUST_CHECK enum upend_status upend_build(const struct upend_input *input,
-                                               const struct upend_analysis *analysis, const char *output,
-                                               bool overwrite, const struct upend_work *work,
-                                               struct upend_report *report, struct upend_error *err);
+                                               const struct upend_analysis *analysis,
+                                               const struct upend_index_output *output,
+                                               const struct upend_work *work, struct upend_report *report,
+                                               struct upend_error *err);
 
 /* An open index. Threads may share it. Reading never uses OpenCL, and checks the checksums of
  * what it touches: any call may give UPEND_ERR_DAMAGED. */
@@ -36,18 +45,34 @@ struct upend_index_stats {
     uint64_t segments;
     const char *analyzer, *stemmer; /* Both live as long as the index. The stemmer may be "". */
     uint64_t stopwords, user_words; /* The sizes of the lists that were given. */
+    bool has_positions, has_text;
 };
 
 struct upend_index_stats upend_index_stats(const struct upend_index *index);
 
-/* The name is borrowed for the call. */
-typedef void upend_posting_fn(void *context, const char *document, size_t document_bytes, uint64_t count);
+struct upend_posting {
+    const char *document;
+    size_t document_bytes;
+    uint64_t count;
+    const uint64_t *positions; /* `count` of them, rising from 0; NULL in an index without positions. */
+};
+
+/* The posting is borrowed for the call. */
+typedef void upend_posting_fn(void *context, const struct upend_posting *posting);
 
 /* Passes the postings of `word` in document order. The index's analyzer turns the word into a
  * term; a word that it cuts into several gives UPEND_ERR_USAGE. */
 UPEND_MUST_CHECK enum upend_status upend_index_lookup(const struct upend_index *index, const char *word,
                                                       upend_posting_fn *receive, void *context,
                                                       struct upend_error *err);
+
+/* Receives the next part of a text, borrowed for the call. A part may end inside a character. */
+typedef void upend_text_fn(void *context, const char *text, size_t text_bytes);
+
+/* Passes a document's stored text. An index without text or an unknown name gives UPEND_ERR_INPUT. */
+UPEND_MUST_CHECK enum upend_status upend_index_show(const struct upend_index *index, const char *document,
+                                                    upend_text_fn *receive, void *context,
+                                                    struct upend_error *err);
 
 typedef void upend_common_term_fn(void *context, const char *term, size_t term_bytes, uint64_t tokens,
                                   uint64_t documents);

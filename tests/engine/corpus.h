@@ -13,6 +13,7 @@ struct corpus_recipe {
     const char *analyzer; /* NULL means "standard". */
     bool is_piped;        /* Not for a folder. */
     bool separates_invalid_bytes;
+    bool is_full; /* Built with positions and stored text. */
 
     /* For corpus_generate. Each `one_in` is the odds for a document, or 0 for never. */
     size_t document_count, max_words;

@@ -12,6 +12,7 @@ static struct corpus_recipe messy_recipe(unsigned form, size_t analyzer)
 {
     return (struct corpus_recipe){.form = form,
                                   .analyzer = analyzers[analyzer % 2],
+                                  .is_full = random_below(&seed, 2),
                                   .document_count = 150,
                                   .max_words = 60,
                                   .vocabulary = 3000,
@@ -134,6 +135,7 @@ static void big_files_span_splits_and_runs(void **state)
         const struct corpus_recipe recipe = {.form = CORPUS_FOLDER,
                                              .analyzer = analyzers[i % 2],
                                              .separates_invalid_bytes = i / 2,
+                                             .is_full = i != 2,
                                              .document_count = 8,
                                              .max_words = 8000,
                                              .vocabulary = 20000,

@@ -65,9 +65,10 @@ static void count_and_invert_are_right_without_an_index(void **state)
     corpus_free(&corpus);
 }
 
-static void append_posting(void *lines, const char *document, size_t document_bytes, uint64_t count)
+static void append_posting(void *lines, const struct upend_posting *posting)
 {
-    buffer_printf(lines, "%.*s\t%" PRIu64 "\n", (int)document_bytes, document, count);
+    buffer_printf(lines, "%.*s\t%" PRIu64 "\n", (int)posting->document_bytes, posting->document,
+                  posting->count);
 }
 
 static void lookup_finds_every_term_and_no_other(void **state)
@@ -90,7 +91,7 @@ static void lookup_finds_every_term_and_no_other(void **state)
                span_equal(term, (struct span){(const uint8_t *)posting->term, posting->term_bytes});
              posting++) {
             const char *name = corpus.expected.documents[posting->document].name;
-            append_posting(&expected, name, strlen(name), posting->count);
+            append_posting(&expected, &(struct upend_posting){name, strlen(name), posting->count, NULL});
         }
         if (memchr(term.data, '\0', term.size)) /* A word is a C string. */
             continue;

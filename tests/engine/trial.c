@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 #include "index/index.h"
+#include "index/positions.h"
 #include "support/scratch.h"
 #include "support/test.h"
 #include <pthread.h>
@@ -94,6 +95,52 @@ static void assert_documents(const struct upend_index *index, const struct naive
     table_reader_free(&names);
 }
 
+/* The dump has shown the documents and counts to be right. */
+static void assert_positions(const struct segment *segment, const uint64_t *expected)
+{
+    struct upend_error err;
+    struct table_reader terms = {0};
+    table_open(&terms, segment, SECTION_TERMS);
+    for (;;) {
+        assert_ok(table_next(&terms, &err));
+        if (!terms.has_entry)
+            break;
+        struct postings_decoder postings;
+        postings_begin(&postings, terms.unchecked_value, NO_DOCUMENT, true);
+        for (struct posting_block block; postings_next(&postings, &block);) {
+            struct positions_decoder positions;
+            positions_begin(&positions, postings.positions, &block);
+            for (size_t i = 0; i < block.count; i++) {
+                for (uint64_t k = 0, next = 0, position; k < block.counts[i]; k++) {
+                    assert_true(positions_read(&positions, &next, &position, 1));
+                    assert_int_equal(position, *expected++);
+                }
+            }
+        }
+        assert_false(postings.failed);
+    }
+    table_reader_free(&terms);
+}
+
+static void append_text(void *whole, const char *text, size_t text_bytes)
+{
+    buffer_append(whole, text, text_bytes);
+}
+
+static void assert_stored_text(const struct upend_index *index, const struct corpus *corpus)
+{
+    struct upend_error err;
+    struct buffer text = {0};
+    for (size_t i = 0; i < corpus->expected.document_count; i++, text.size = 0) {
+        const struct naive_document *document = &corpus->expected.documents[i];
+        assert_ok(upend_index_show(index, document->name, append_text, &text, &err));
+        if (!corpus->recipe.separates_invalid_bytes)
+            assert_same_text(document->name, buffer_span(&text),
+                             (struct span){(uint8_t *)document->text, document->text_bytes});
+    }
+    buffer_free(&text);
+}
+
 static void assert_index(const struct corpus *corpus, const struct upend_work *work)
 {
     struct upend_index *index;
@@ -105,6 +152,10 @@ static void assert_index(const struct corpus *corpus, const struct upend_work *w
     assert_totals(upend_index_stats(index), &corpus->expected);
     assert_string_equal(upend_index_stats(index).analyzer, corpus->recipe.analyzer);
     assert_documents(index, &corpus->expected);
+    if (corpus->recipe.is_full) {
+        assert_positions(index->list.segments, corpus->expected.positions);
+        assert_stored_text(index, corpus);
+    }
     upend_index_close(index);
 }
 
@@ -175,6 +226,8 @@ enum upend_status trial_build(const struct corpus *corpus, struct upend_work wor
     work.context = &reject_places;
     work.rejected = note_reject_place;
     const struct upend_input input = trial_input(corpus);
+    const struct upend_index_output output = {INDEX_PATH, false, corpus->recipe.is_full,
+                                              corpus->recipe.is_full};
     scratch_remove(INDEX_PATH);
 
     struct pipe_writer writer;
@@ -182,7 +235,7 @@ enum upend_status trial_build(const struct corpus *corpus, struct upend_work wor
     if (is_piped)
         start_pipe(&writer, buffer_span(&corpus->records));
     const enum upend_status status =
-        upend_build(&input, &(struct upend_analysis){.analyzer = corpus->recipe.analyzer}, INDEX_PATH, false,
+        upend_build(&input, &(struct upend_analysis){.analyzer = corpus->recipe.analyzer}, &output,
                     &work, report, err);
     if (is_piped)
         stop_pipe(&writer);

@@ -9,9 +9,11 @@
 #include <unistd.h>
 
 /* The readers that give an answer come first. */
-enum { LOOKUPS, DUMP, READER_COUNT, VERIFY = READER_COUNT };
+enum { LOOKUPS, SHOW, DUMP, READER_COUNT, VERIFY = READER_COUNT };
 
 static const struct upend_work work = {.threads = 1};
+
+static char shown_name[256];
 
 struct intact_index {
     glob_t files;
@@ -19,10 +21,15 @@ struct intact_index {
     size_t right_answer_count; /* From damaged copies. */
 };
 
-static void append_posting(void *answer, const char *document, size_t document_bytes, uint64_t count)
+static void append_posting(void *answer, const struct upend_posting *posting)
 {
-    buffer_append(answer, document, document_bytes);
-    buffer_append(answer, &count, sizeof count);
+    buffer_append(answer, posting->document, posting->document_bytes);
+    buffer_append(answer, posting->positions, posting->count * sizeof *posting->positions);
+}
+
+static void append_text(void *answer, const char *text, size_t text_bytes)
+{
+    buffer_append(answer, text, text_bytes);
 }
 
 static enum upend_status look_up(const struct upend_index *index, struct buffer *answer,
@@ -51,8 +58,10 @@ static enum upend_status read_index(unsigned reader, struct buffer *answer, stru
     struct upend_index *index;
     TRY(upend_index_open(INDEX_PATH, &index, err));
     const enum upend_status status = reader == LOOKUPS ? look_up(index, answer, err)
-                                     : reader == DUMP  ? dump(index, answer, err)
-                                                       : upend_index_verify(index, &work, err);
+                                     : reader == SHOW
+                                         ? upend_index_show(index, shown_name, append_text, answer, err)
+                                     : reader == DUMP ? dump(index, answer, err)
+                                                      : upend_index_verify(index, &work, err);
     upend_index_close(index);
     return status;
 }
@@ -62,9 +71,11 @@ static void build(struct intact_index *intact)
 {
     struct corpus corpus;
     const struct corpus_recipe recipe = {
-        .form = CORPUS_TSV, .document_count = 60, .max_words = 560, .vocabulary = 1 << 22};
+        .form = CORPUS_TSV, .is_full = true, .document_count = 40, .max_words = 200, .vocabulary = 1 << 22};
     corpus_generate(&corpus, recipe, 1);
     assert_builds(&corpus, 1, "");
+    (void)snprintf(shown_name, sizeof shown_name, "%s",
+                   corpus.expected.documents[corpus.expected.postings->document].name);
     corpus_free(&corpus);
 
     *intact = (struct intact_index){0};

@@ -73,10 +73,8 @@ uint64_t naive_analyze(const char *analyzer, const char *text, size_t text_bytes
         size_t term_bytes = end - start;
         if (is_standard && term_bytes <= LONGEST_BYTES)
             term = fold(term, &term_bytes);
-        if (term_bytes > LONGEST_BYTES)
-            long_token_count++;
-        else if (term_bytes)
-            receive(context, term, term_bytes);
+        long_token_count += term_bytes > LONGEST_BYTES;
+        receive(context, term, term_bytes > LONGEST_BYTES ? 0 : term_bytes);
     }
     return long_token_count;
 }

@@ -6,6 +6,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
+/* A token that leaves no term comes with 0 bytes. */
 typedef void naive_term_fn(void *context, const char *term, size_t term_bytes);
 
 /* `analyzer` is "standard" or "whitespace". Bytes that are not UTF-8 separate words. Returns the
@@ -15,7 +16,9 @@ uint64_t naive_analyze(const char *analyzer, const char *text, size_t text_bytes
 
 struct naive_document {
     char *name;
-    uint64_t length;
+    char *text;
+    size_t text_bytes;
+    uint64_t length, next_position;
 };
 
 struct naive_posting {
@@ -23,6 +26,7 @@ struct naive_posting {
     size_t term_bytes;
     size_t document;
     uint64_t count;
+    uint64_t position; /* The first. */
 };
 
 /* Set `analyzer` and zero the rest. */
@@ -30,6 +34,7 @@ struct naive_index {
     const char *analyzer;
     struct naive_document *documents;
     struct naive_posting *postings; /* After naive_finish: by term, then by document. */
+    uint64_t *positions;            /* After naive_finish: those of each posting in turn. */
     size_t document_count, posting_count, term_count;
     uint64_t token_count, long_token_count;
 };

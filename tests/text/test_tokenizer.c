@@ -8,6 +8,8 @@
 
 static void append_term(void *terms, const char *term, size_t term_bytes)
 {
+    if (!term_bytes)
+        return;
     buffer_append(terms, term, term_bytes);
     buffer_append_byte(terms, '\n');
 }
