@@ -51,11 +51,14 @@ upend_library(output upend_index PkgConfig::ISAL PkgConfig::ZSTD)
 add_subdirectory(host/device)
 upend_library(group upend_input upend_text upend_output PkgConfig::PCRE2)
 upend_library(engine upend_group upend_input upend_text upend_device upend_index upend_output)
+add_subdirectory(host/search)
+add_subdirectory(host/exchange)
 
 # What uses this sees the public headers alone.
 add_library(upend_api INTERFACE)
 target_include_directories(upend_api INTERFACE include)
-target_link_libraries(upend_api INTERFACE $<LINK_ONLY:upend_engine>)
+target_link_libraries(upend_api INTERFACE $<LINK_ONLY:upend_engine> $<LINK_ONLY:upend_search>
+  $<LINK_ONLY:upend_exchange>)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS host/cli/*.c)
 add_executable(upend ${cli_sources})

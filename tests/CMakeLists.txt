@@ -36,6 +36,8 @@ add_subdirectory(naive)
 add_subdirectory(device)
 add_subdirectory(engine)
 add_subdirectory(chinese)
+add_subdirectory(search)
+add_subdirectory(exchange)
 add_subdirectory(fuzz)
 
 upend_test(base/test_keyed_sort)

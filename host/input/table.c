@@ -46,9 +46,11 @@ static enum upend_status take_all_but_id(const struct table_layout *table, struc
         return fail_short(table, err);
     const size_t before = (size_t)(id.data - row.data);
     parsed->id = span_trim(id);
-    parsed->texts[0] = span_head(row, before);
-    parsed->texts[1] = span_after(row, before + id.size);
-    parsed->text_count = 2;
+    parsed->text_count = 0;
+    if (before)
+        parsed->texts[parsed->text_count++] = span_head(row, before - 1);
+    if (rest.data)
+        parsed->texts[parsed->text_count++] = rest;
     return UPEND_OK;
 }
 

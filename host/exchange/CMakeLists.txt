@@ -1,0 +1,1 @@
+add_library(upend_exchange INTERFACE)
