@@ -45,7 +45,7 @@ static void scatter_located(const struct slab *slab, struct stretch own, uint32_
         offsets += pair_count(slab->pairs[i]);
     for (size_t i = own.first; i < own.end; i++) {
         const uint64_t pair = slab->pairs[i];
-        __builtin_prefetch(offsets);
+        __builtin_prefetch(offsets + 64);
         ((struct located *)entries)[places[pair_term(pair) - first_id]++] = (struct located){
             offsets, starts[pair_piece(pair)], documents[pair_piece(pair)], pair_count(pair)};
         offsets += pair_count(pair);

@@ -6,6 +6,7 @@
 enum {
     PACK_MAX_BYTES = 1 + PACK_VALUES * VARINT_MAX_BYTES + 16,
     BLOCK_MAX_BYTES = 2 * PACK_MAX_BYTES,
+    PREFETCH_ENTRIES = 8,
 };
 
 static uint8_t *put_varints(uint8_t *out, const struct posting_block *block, uint64_t next_document)
@@ -151,16 +152,23 @@ void list_add_positions(struct list_encoder *encoder, const uint64_t *positions,
 ALWAYS_INLINE void put_offset_gaps(uint32_t *gaps, const uint16_t *offsets, size_t count)
 {
     enum { STEP = 16 };
-    size_t first = 0;
+    typedef uint16_t narrow __attribute__((vector_size(STEP * 2), aligned(2), may_alias));
+    typedef uint32_t wide __attribute__((vector_size(STEP * 4), aligned(4), may_alias));
+    const uint16_t *end = offsets + count;
     do {
-        for (size_t i = 0; i < STEP; i++)
-            gaps[first + i] = (uint16_t)(offsets[first + i] - (offsets - 1)[first + i] - 1);
-    } while ((first += STEP) < count);
+        *(wide *)gaps =
+            __builtin_convertvector(*(const narrow *)offsets - *(const narrow *)(offsets - 1) - 1, wide);
+        gaps += STEP;
+    } while ((offsets += STEP) < end);
 }
 
 VECTORIZED static void add_located(struct list_encoder *encoder, const struct located *entries, size_t count)
 {
     for (const struct located *entry = entries; entry < entries + count; entry++) {
+        if (entry + PREFETCH_ENTRIES < entries + count) {
+            __builtin_prefetch(entry[PREFETCH_ENTRIES].offsets);
+            __builtin_prefetch(entry[PREFETCH_ENTRIES].offsets + 32);
+        }
         if (entry->document == NO_DOCUMENT)
             continue;
         list_add(encoder, entry->document, entry->count);
