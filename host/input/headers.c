@@ -23,6 +23,8 @@ struct span headers_read(struct span text, uint8_t line_end, const struct span *
         struct span line = span_between(first, at);
         if (at < end && !skip_spaces(line).size)
             return span_between(at + 1, end);
+        if (span_starts_with(line, SPAN_LITERAL("WARC/")))
+            break;
         for (size_t i = 0; i < count; i++) {
             if (!values[i].data && has_name(line, names[i])) {
                 values[i] = line;

@@ -4,8 +4,8 @@
 #include "base/span.h"
 
 /* Reads the lines after the first, and gives each of `names` its first value, trimmed, or leaves it absent.
- * They end with a blank line, or before markup. Returns what follows, which is absent if they do not end.
- * `text` is padded. */
+ * They end with a blank line, or before markup. Returns what follows, which is absent if `text` ends or a
+ * WARC record begins first. `text` is padded. */
 struct span headers_read(struct span text, uint8_t line_end, const struct span *names, size_t count,
                          struct span *values);
 
