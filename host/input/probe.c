@@ -170,12 +170,14 @@ static bool json_spans_lines(struct span head, uint8_t line_end)
 static enum upend_status read_json_head(const struct probe *probe, size_t wanted, struct json_signs *signs)
 {
     *signs = (struct json_signs){0};
-    struct span head = head_of(probe->feed, HEAD_BYTES);
-    if (span_starts_with(skip_spaces(head), SPAN_LITERAL("["))) /* It may well be one line. */
-        TRY(find_line_end(probe, FORMAT_JSONL, MIB));
-    else
+    if (span_starts_with(skip_spaces(head_of(probe->feed, HEAD_BYTES)), SPAN_LITERAL("["))) {
+        TRY(find_line_end(probe, FORMAT_JSONL, MIB)); /* It may well be one line. */
+        probe->layout->json_spans_lines = true;
+    } else {
+        struct span head;
         TRY(read_head(probe, FORMAT_JSONL, 2, &head));
-    probe->layout->json_spans_lines = json_spans_lines(head, probe->layout->line_end);
+        probe->layout->json_spans_lines = json_spans_lines(head, probe->layout->line_end);
+    }
     return probe->layout->json_spans_lines ? try_first_json_value(probe, signs)
                                            : try_json_lines(probe, wanted, signs);
 }

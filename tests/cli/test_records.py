@@ -1,5 +1,11 @@
 """Formats, fields, encodings and line ends."""
 
+import csv
+import gzip
+import io
+import json
+import random
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -147,3 +153,125 @@ def test_the_edges_of_splits_change_nothing(
     write(tmp_path, {name: content.encode(encoding) for name, content in files.items()})
     expected |= counted(b=text) | {f"c.tsv:{line}": {"ant": 1} for line in range(2, 202)}
     assert invert(upend, *files, "--threads", threads, tuning=TINY_PIECES)[0] == expected
+
+
+def test_csv_columns(upend: Upend, tmp_path: Path) -> None:
+    tables = {
+        "a.csv": 'id,text\na1,"ant, ""bee""\ncow"\n a2 , "ant, bee" \na3,5" disk\na4,"ant" bee\na5,\n',
+        "b.csv": "text;note,title;id\nant, bee;no;b1\n",
+        "c.csv": '"sep=|"\nid|text\nc1|ant;bee\n',
+        "d.csv": 'text\nant, bee; title\n\n"cow\ndog"\neel',
+        "e.csv": 'id,text\re1,"ant\nbee"\r,cow\r',
+        "f.csv": 'id,text\r\r\nf1,"ant"\r\r\n\ufeff"id","text"\r\r\nf2,bee,,\r\r\n',
+        "g.csv": 'Report "May\n"Sales;\nby month"\nid;body\ng1;ant\n',
+        "h.csv": "",
+    }
+    write(tmp_path, tables)
+    documents, said = invert(upend, *tables)
+    named = {"d.csv:2": "ant bee title", "d.csv:4": "cow dog", "d.csv:6": "eel", "e.csv:3": "cow"}
+    expected = counted(a1="ant bee cow", a2="ant bee", a3="5 disk", a4="ant bee", b1="ant bee", c1="ant bee")
+    assert documents == expected | counted(e1="ant bee", f1="ant", f2="bee", g1="ant", **named)
+    assert "2 rows above a header, 1 repeated header" in said
+
+
+def test_csv_without_a_header_takes_column_numbers(upend: Upend) -> None:
+    table = b'a;no, no;"ant;\nbee"\nb;no;cow\n'
+    options = ("--format", "csv", "--id-field", 1, "--text-field", 3)
+    assert invert(upend, "-", *options, stdin=table)[0] == counted(a="ant bee", b="cow")
+
+
+@pytest.mark.parametrize("tuning", ["", TINY_PIECES])
+def test_a_stray_quote_costs_only_its_row(upend: Upend, tmp_path: Path, tuning: str) -> None:
+    rows = ["id,text", 'x,"no', "a,ant", 'b,"bee\ncow"', 'x,"no\nno",no', "x", 'x,"no', "c,dog", 'd,"" eel']
+    write(tmp_path, {"t.csv": "\n".join(rows)})
+    documents, said = invert(upend, "t.csv", status=3, tuning=tuning)
+    assert documents == counted(a="ant", b="bee cow", c="dog", d="eel")
+    for part in (
+        ":2: a quote opens",
+        ":6: the row has more",
+        "of 2 lines",
+        ":8: the row ends",
+        ":9: a quote",
+    ):
+        assert part in said
+    assert "4 records rejected" in said
+
+
+@pytest.mark.parametrize("tuning", ["", TINY_PIECES, "split_bytes=90000"])
+def test_what_python_writes_as_csv_and_json_comes_back(upend: Upend, tmp_path: Path, tuning: str) -> None:
+    rng = random.Random(1)
+    pieces = ['"', ",", ";", "\n", "\r\n", " ", "\\", "{", "}", "[", "]", ":", "né", "a" * 60]
+    texts = {str(n): "x" + "".join(rng.choices(pieces, k=rng.choice([3, 30, 300]))) for n in range(300)}
+    table = io.StringIO()
+    csv.writer(table).writerows([("id", "text"), *((f"c{n}", text) for n, text in texts.items())])
+
+    def objects(prefix: str) -> list[dict[str, object]]:
+        return [{"x": [{"text": text}], "id": prefix + n, "text": text} for n, text in texts.items()]
+
+    files = {
+        "c.csv": table.getvalue(),
+        "d.json": json.dumps(objects("d")),
+        "e.json.gz": gzip.compress(json.dumps(objects("e"), indent=1, ensure_ascii=False).encode()),
+        "f.json": "".join(json.dumps(record, indent=2) for record in objects("f")),
+    }
+    write(tmp_path, files)
+    documents = invert(upend, *files, "--analyzer", "whitespace", "--threads", 3, tuning=tuning)[0]
+    assert documents == {prefix + n: Counter(text.split()) for prefix in "cdef" for n, text in texts.items()}
+
+
+@pytest.mark.parametrize("tuning", ["", "split_bytes=8,block_bytes=1"])
+def test_records_that_share_a_line_get_names_of_their_own(upend: Upend, tmp_path: Path, tuning: str) -> None:
+    ant = '{"text": "ant"}'
+    write(tmp_path, {"a.json": f'[{ant}, {ant}, {ant},\n{{\n"text": "ant"}}, {ant}]\n[]\n[{ant}]'})
+    expected = [f"a.json:{place}" for place in ("1", "1:2", "1:3", "2", "3", "5")]
+    assert names(upend, "a.json", tuning=tuning) == expected
+
+
+@pytest.mark.parametrize("tuning", ["", TINY_PIECES])
+def test_a_damaged_element_takes_no_others_with_it(upend: Upend, tmp_path: Path, tuning: str) -> None:
+    good = '{"text": "ant"}'
+    bad = ['{"text": "no', '{"text": "no"', '"no, {no]"', "null", '[{"text": "no"}]', '{"text" "no"}']
+    files = {
+        "a.json": "[" + "".join(f"{element},\n{good},\n" for element in bad) + f"{good}, 7]",
+        "b.json": f"[{good},\n{good}",
+        "c.json": f'[{good},\n{{"text": "no',
+    }
+    write(tmp_path, files)
+    documents, said = invert(upend, *files, status=3, tuning=tuning)
+    places = [f"a.json:{line}" for line in (2, 4, 6, 8, 10, 12, 13)] + ["b.json:1", "b.json:2", "c.json:1"]
+    assert documents == {place: {"ant": 1} for place in places}
+    rejected = [f"a.json:{line}" for line in (1, 3, 5, 7, 9, 11, 13)] + ["b.json:2", "c.json:2"]
+    assert [line.split(": ")[0] for line in said.splitlines() if ".json:" in line] == rejected
+    assert "a.json:13: record 2 of the line: " in said
+    assert "b.json:2: the JSON array is cut short" in said
+
+
+def test_json_may_nest_1024_deep(upend: Upend, tmp_path: Path) -> None:
+    def record(name: str, depth: int) -> str:
+        return f'{{"id": "{name}", "x": {"[" * (depth - 1)}{"]" * (depth - 1)}, "text": "ant {"[" * 2000}"}}'
+
+    files = {
+        "a.jsonl": f"{record('x', 1025)}\n{record('a', 1024)}",
+        "b.json": f"[{record('x', 1025)},\n{record('x', 20_000_000)},\n{record('b', 1024)}]",
+    }
+    write(tmp_path, files)
+    documents, said = invert(upend, *files, "--memory", "256M", status=3)
+    assert documents == counted(a="ant", b="ant")
+    for place in ("a.jsonl:1", "b.json:1", "b.json:2"):
+        assert f"{place}: the record's brackets nest more than 1024 deep" in said
+
+
+def test_in_a_tree_only_what_shows_records_is_read_as_records(upend: Upend, tmp_path: Path) -> None:
+    files = {
+        "main.c": "ant",
+        "package.json": '{\n "name": "ant"\n}',
+        "labels.json": '[{"text": "ant"}]',
+        "numbers.csv": "ant,1\n2,3\n",
+        "labels.csv": "key,text\n1,ant\n",
+        "posts.json": '[\n {"id": "a", "text": "ant"}\n]',
+        "post.json": '{\n "id": "b",\n "text": "ant"\n}',
+        "posts.csv": "id;text\nc;ant\n",
+        "shard.csv": '{"id": "d", "text": "ant"}\n{"id": "e", "text": "ant"}\n',
+    }
+    write(tmp_path / "in", files)
+    assert sorted(names(upend, "in")) == sorted([*"abcde", *list(files)[:5]])

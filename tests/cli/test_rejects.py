@@ -100,6 +100,48 @@ def test_a_record_past_the_limit_is_rejected_under_any_budget(upend: Upend) -> N
     assert re.search("stdin:2: .* the limit is 1 GiB", said)
 
 
+# What stands before and after the text of a large record on line 2, between "ant" and "cow".
+LARGE_RECORDS = {
+    "a.json": (b'[{"id":"a","text":"ant"},\n{"id":"b","text":"', b'"},\n{"id":"c","text":"cow"}, 1]'),
+    "a.csv": (b'id,text\nb,"', b'\n"\nx\na,ant\nc,cow'),
+    "a.trec": (b'<doc id="a">ant</doc>\n<doc id="b">', b'</doc>\n<doc id="c">cow</doc>x'),
+}
+
+
+@pytest.mark.parametrize("name", LARGE_RECORDS)
+def test_large_records_of_any_format_name_the_memory_they_need(
+    upend: Upend, tmp_path: Path, name: str
+) -> None:
+    write(tmp_path, {name: (b"bee" + b" " * (33 << 20)).join(LARGE_RECORDS[name])})
+    said = upend("invert", name, "--memory", "256M", status=1).stderr
+    needed = re.search(r"has a record .* --memory (\d+M)", said)
+    assert needed, said
+    assert invert(upend, name, "--memory", needed[1], status=3)[0] == counted(a="ant", b="bee", c="cow")
+
+
+def test_the_records_after_one_past_the_limit_keep_their_lines(upend: Upend, tmp_path: Path) -> None:
+    before, after = map(gzip.compress, LARGE_RECORDS["a.csv"])
+    write(tmp_path, {"a.csv": before + gzip.compress(b"no " * 349_525 + b"\n") * 1025 + after})
+    documents, said = invert(upend, "a.csv", "--memory", "256M", status=3)
+    assert documents == counted(a="ant", c="cow")
+    assert re.search("a.csv:2: .* the limit is 1 GiB", said)
+    assert "a.csv:1029: the row ends" in said
+
+
+def test_a_cut_stream_keeps_the_whole_records_of_any_format(upend: Upend, tmp_path: Path) -> None:
+    files = {
+        "a.json": b'[{"id":"a","text":"ant"},{"id":"x","text":"no',
+        "b.csv": b'id,text\nb,ant\nx,"no\nno,no\n',
+        "c.trec": b'<doc id="c">ant</doc><doc id="x">no',
+        "d.wet": b"WARC/1.0\nWARC-Type: conversion\nWARC-TREC-ID: d\nContent-Length: 3\n\nant\n\n",
+        "e.html": b"<p>no",
+    }
+    write(tmp_path, {name: gzip.compress(content)[:-6] for name, content in files.items()})
+    documents, said = invert(upend, *files, status=3)
+    assert documents == counted(a="ant", b="ant", c="ant", d="ant")
+    assert "5 records rejected" in said
+
+
 @pytest.mark.skipif("ASAN_OPTIONS" in os.environ, reason="the sanitizer takes memory of its own")
 def test_tiny_records_stay_within_the_budget(upend: Upend, tmp_path: Path) -> None:
     write(tmp_path, {"a": b"a\n" * 8_000_000})
