@@ -88,7 +88,8 @@ enum upend_status pipeline_open(struct pipeline *pipeline, struct job *job, cons
     reading->input = input;
     reading->listing = &pipeline->listing;
     reading->crew = &job->crew;
-    reading->cutter = (struct cutter){next_cut, mapper.analyzer, UPEND_TERM_MAX_BYTES};
+    reading->cutter = (struct cutter){next_cut, mapper.analyzer, analyzer_uncut_max_bytes(mapper.analyzer),
+                                      BUDGET_PER_LINE_BYTE};
     divide_budget(pipeline);
     source_init(&pipeline->source, reading);
     pthread_mutex_init(&pipeline->progress_mutex, NULL);

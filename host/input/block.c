@@ -3,6 +3,7 @@
 #include "base/numbers.h"
 #include "base/utf8.h"
 #include "input/byte_masks.h"
+#include <inttypes.h>
 
 enum { STEP_BYTES = 16 << 10, CHARACTER_MAX_BYTES = 4 };
 
@@ -164,22 +165,62 @@ enum upend_status block_of_all(struct feed *feed, struct block_limits limits, st
     return UPEND_OK;
 }
 
-/* The first cut at or after `from`, or else a character's start far enough on. */
-static enum upend_status find_cut(struct feed *feed, const struct cutter *cutter, size_t from, size_t *cut,
-                                  struct upend_error *err)
+/* The first cut in [from, limit), or else the start of the first character from `limit` on. */
+static enum upend_status find_cut(struct feed *feed, const struct cutter *cutter, size_t from, size_t limit,
+                                  size_t *cut, struct upend_error *err)
 {
-    const size_t reaches[] = {256, cutter->token_max_bytes + 8 * CHARACTER_MAX_BYTES};
-    for (size_t i = 0; i < COUNT_OF(reaches); i++) {
+    for (size_t reach = 256;; reach *= 2) {
         /* The margin keeps a character that the buffer's end breaks from passing for a cut. */
-        const size_t limit = from + reaches[i], margin_end = limit + 2 * CHARACTER_MAX_BYTES;
+        const size_t end = min_u64(from + reach, limit), margin_end = end + 2 * CHARACTER_MAX_BYTES;
         TRY(feed_fill(feed, margin_end, err));
         const struct span bytes = span_head(feed_bytes(feed), min_u64(feed_bytes(feed).size, margin_end));
         *cut = cutter->next_cut(cutter->context, bytes, min_u64(from, bytes.size));
-        if (*cut < limit)
-            break;
-        *cut = utf8_align(bytes, limit);
+        if (*cut < end)
+            return UPEND_OK;
+        *cut = utf8_align(bytes, end);
+        if (end == limit)
+            return UPEND_OK;
     }
-    return UPEND_OK;
+}
+
+/* Measures the text without a cut that goes on at `at`. */
+static enum upend_status refuse_uncut(struct feed *feed, const struct cutter *cutter, size_t at,
+                                      struct upend_error *err)
+{
+    uint64_t bytes = at;
+    for (at = min_u64(at, feed_bytes(feed).size); bytes <= RECORD_MAX_BYTES; bytes += at) {
+        feed_consume(feed, at);
+        TRY(find_cut(feed, cutter, 0, MIB, &at, err));
+        if (!at)
+            break;
+    }
+    if (bytes > RECORD_MAX_BYTES)
+        return FAIL(err, UPEND_ERR_MEMORY,
+                    "%s goes on for over 1 GiB without a break between words, which is too long for this "
+                    "analyzer; --analyzer standard has no limit",
+                    feed->file->path);
+    return FAIL(err, UPEND_ERR_MEMORY,
+                "%s goes on for about %" PRIu64
+                " MiB without a break between words, which needs --memory %" PRIu64 "M",
+                feed->file->path, divide_up(bytes, MIB), divide_up(bytes * cutter->budget_per_byte, MIB));
+}
+
+/* Where the tokens end that begin in the first `wanted` bytes. */
+static enum upend_status find_block_end(struct feed *feed, const struct cutter *cutter, bool is_first,
+                                        size_t wanted, struct block_limits limits, size_t *end,
+                                        struct upend_error *err)
+{
+    if (!is_first) {
+        /* The next block takes up to three bytes for the end of a character, and sees no cut in them. */
+        TRY(find_cut(feed, cutter, 0, wanted + CHARACTER_MAX_BYTES, end, err));
+        if (*end >= wanted + CHARACTER_MAX_BYTES) /* None begins here. */
+            return UPEND_OK;
+    }
+    const bool keeps_all = cutter->token_max_bytes == SIZE_MAX;
+    const size_t limit =
+        wanted + (keeps_all ? limits.line_max_bytes : cutter->token_max_bytes + 8 * CHARACTER_MAX_BYTES);
+    TRY(find_cut(feed, cutter, wanted, limit, end, err));
+    return keeps_all && *end >= limit ? refuse_uncut(feed, cutter, *end, err) : UPEND_OK;
 }
 
 enum upend_status block_of_text(struct feed *feed, const struct cutter *cutter, bool is_first,
@@ -187,10 +228,14 @@ enum upend_status block_of_text(struct feed *feed, const struct cutter *cutter, 
 {
     const size_t wanted = min_u64(limits.target_bytes, limits.stop - feed->offset);
     size_t end = 0;
-    TRY(find_cut(feed, cutter, wanted, &end, err));
+    TRY(find_block_end(feed, cutter, is_first, wanted, limits, &end, err));
+    /* The next block need not pass over a long stretch again. It finds the cut from just before it. */
+    const size_t own_bytes = end > wanted + 2 * CHARACTER_MAX_BYTES
+                                 ? min_u64(end - 2 * CHARACTER_MAX_BYTES, limits.stop - feed->offset)
+                                 : min_u64(wanted, end);
     const struct span bytes = span_head(feed_bytes(feed), end);
     *block = (struct block){.bytes = bytes,
-                            .own_bytes = min_u64(wanted, end),
+                            .own_bytes = own_bytes,
                             .lead_bytes = is_first ? 0 : cutter->next_cut(cutter->context, bytes, 0),
                             .is_first = is_first};
     feed_consume(feed, block->own_bytes);

@@ -65,11 +65,13 @@ UPEND_MUST_CHECK enum upend_status block_of_all(struct feed *feed, struct block_
 struct cutter {
     size_t (*next_cut)(const void *context, struct span text, size_t from);
     const void *context;
-    size_t token_max_bytes;
+    size_t token_max_bytes;   /* SIZE_MAX if text without a cut may hold many tokens. */
+    unsigned budget_per_byte; /* The memory that such text needs. */
 };
 
 /* Neighbours agree on their border without talking: each finds the first cut at or after it. A
- * token that passes token_max_bytes may be cut short, though still too long. */
+ * token that passes token_max_bytes may be cut short, though still too long. Without that limit,
+ * text between two cuts goes whole to the block in which it begins, within the limits of a line. */
 UPEND_MUST_CHECK enum upend_status block_of_text(struct feed *feed, const struct cutter *cutter,
                                                  bool is_first, struct block_limits limits,
                                                  struct block *block, struct upend_error *err);
