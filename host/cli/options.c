@@ -99,7 +99,7 @@ static const struct known_option {
      "reject the record (default), or separate words there"},
     {OPTIONS_RECORDS, KEY_FORMAT, "format", "FORMAT",
      "auto (default), text, lines, html, jsonl, tsv, csv, trec or warc"},
-    {OPTIONS_RECORDS, KEY_ID_FIELD, "id-field", "FIELD", "The field or column number of the id"},
+    {OPTIONS_RECORDS, KEY_ID_FIELD, "id-field", "FIELD", "The field, column number or WARC header of the id"},
     {OPTIONS_RECORDS, KEY_TEXT_FIELD, "text-field", "FIELD",
      "A field or column number with text (repeatable)"},
     {OPTIONS_ANALYZER, 0, NULL, NULL, "Terms:"},
