@@ -8,7 +8,8 @@
 struct row {
     uint16_t *letters;
     uint8_t *lengths;
-    uint8_t *begins; /* Whether a word, or a break, begins at the letter. */
+    uint8_t *begins;   /* Whether a word, or a break, begins at the letter. */
+    uint64_t *singles; /* Bits: the route makes the letter a word by itself. */
     size_t count;
 };
 
@@ -61,23 +62,39 @@ static void recut_singles(const struct chinese *chinese, const struct row *row, 
         split_banned_words(chinese, letters, count, row->begins + singles.first);
 }
 
-static void follow_route(const struct chinese *chinese, const struct row row)
+static void follow_route(const struct row row)
 {
     memset(row.begins, false, row.count);
-    for (size_t at = 0, first_single = 0; at < row.count;) {
-        struct stretch singles[128];
-        size_t found = 0;
-        while (at < row.count && found < COUNT_OF(singles)) {
+    size_t at = 0;
+    for (size_t group = 0; group <= row.count / 64 + 1; group++) {
+        uint64_t singles = 0;
+        for (const size_t end = min_u64(row.count, 64 * group + 64); at < end;) {
             const size_t length = row.lengths[at];
-            const size_t ends_singles = (length > 1) | (row.letters[at] == LETTER_BREAK);
+            singles |= (uint64_t)((length == 1) & (row.letters[at] != LETTER_BREAK)) << at % 64;
             row.begins[at] = true;
-            singles[found] = (struct stretch){first_single, at};
-            found += ends_singles & (at - first_single > 1);
             at += length;
-            first_single += (at - first_single) & -ends_singles;
         }
-        for (size_t i = 0; i < found; i++)
-            recut_singles(chinese, &row, singles[i]);
+        row.singles[group] = singles;
+    }
+}
+
+/* Recuts each stretch of two or more singles. */
+static void recut(const struct chinese *chinese, const struct row *row)
+{
+    uint64_t before = 0;
+    for (size_t group = 0; group <= row->count / 64; group++) {
+        const uint64_t singles = row->singles[group];
+        const uint64_t has_next = singles >> 1 | row->singles[group + 1] << 63;
+        for (uint64_t firsts = singles & has_next & ~(singles << 1 | before); firsts; firsts &= firsts - 1) {
+            size_t end_group = group;
+            uint64_t others = ~singles & -(firsts & -firsts);
+            while (!others)
+                others = ~row->singles[++end_group];
+            recut_singles(chinese, row,
+                          (struct stretch){64 * group + (size_t)__builtin_ctzll(firsts),
+                                           64 * end_group + (size_t)__builtin_ctzll(others)});
+        }
+        before = singles >> 63;
     }
 }
 
@@ -98,18 +115,20 @@ const struct chinese_block *chinese_cut(const struct chinese *chinese, struct ch
     if (!cutter->leaves)
         cutter->leaves = choose_leaves();
     /* A letter and the break after it take at least four bytes, but for the last. */
-    const size_t block_count = text.size / 64 + 1, room = text.size / 2 + 2;
+    const size_t block_count = text.size / 64 + 1, groups = text.size / 128 + 3, room = 64 * groups;
     struct chinese_block *blocks = (void *)buffer_reserve(&cutter->blocks, block_count * sizeof *blocks);
-    uint8_t *scratch = buffer_reserve(&cutter->letters, room * (sizeof(uint16_t) + 2));
+    uint8_t *scratch = buffer_reserve(&cutter->letters, 4 * room + groups * sizeof(uint64_t));
     if (!blocks || !scratch)
         return NULL;
 
-    struct row row = {(uint16_t *)(void *)scratch, scratch + 2 * room, scratch + 3 * room, 0};
+    struct row row = {(void *)scratch, scratch + 2 * room, scratch + 3 * room, (void *)(scratch + 4 * room),
+                      0};
     row.count = find_letters(cutter->leaves, &chinese->tables->alphabet, text, blocks, row.letters);
     if (!row.count)
         return blocks;
     route_find(chinese, row.letters, row.count, row.lengths);
-    follow_route(chinese, row);
+    follow_route(row);
+    recut(chinese, &row);
     const uint8_t *begins = row.begins;
     for (size_t i = 0; i < block_count; i++) {
         const uint64_t places = blocks[i].edges;

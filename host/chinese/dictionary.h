@@ -15,6 +15,7 @@ struct chinese {
     size_t trie_count;
     double *weights;       /* By value: the logarithm of the word's probability. Infinite for a break. */
     double unknown_weight; /* Of a character with which no word begins. */
+    double break_score;    /* 0. Against a constant, GCC would compare with a branch. */
     bool *is_banned;       /* By value: the HMM may not make this word. NULL if that is true of none. */
     struct buffer user_slots;
 };
