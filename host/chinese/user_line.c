@@ -32,7 +32,7 @@ static struct span take_last_field(struct span *text, uint8_t low, uint8_t high)
 /* What editors, spreadsheets and Chinese keyboards put between fields. */
 static bool skip_separators(struct span *text)
 {
-    static const char *const separators[] = {" ", "\t", ",", ";", "\u00a0", "\u3000"};
+    static const char *const separators[] = {" ", "\t", ",", ";", "\"", "\u00a0", "\u3000"};
     const size_t size = text->size;
     for (size_t i = 0; i < COUNT_OF(separators);) {
         const struct span separator = span_of(separators[i++]);
@@ -67,12 +67,12 @@ static const char *reread_loosely(struct span text, struct span *word, struct sp
     const struct span number = take_range(&text, '0', '9');
     if (!number.size || skip_separators(&text))
         take_range(&text, 'a', 'z');
-    skip_separators(&text);
+    const bool has_tag_first = skip_separators(&text) && !is_numeric && opens_with_number(text);
     if (!text.size) {
         *word = run;
         *digits = number;
-    } else if (is_numeric && !digits->size) {
-        return "a word may be followed by a whole number and a tag in lower case, as in '云计算 5 n'";
+    } else if (has_tag_first || (is_numeric && !digits->size)) {
+        return "a word may be followed by a whole number and then a tag in lower case, as in '云计算 5 n'";
     }
     return NULL;
 }
@@ -81,7 +81,7 @@ const char *user_line_parse(struct span text, struct user_line *line)
 {
     *line = (struct user_line){0};
     if (utf8_valid_bytes(text) < text.size || memchr(text.data, 0, text.size))
-        return "not UTF-8; convert the user dictionary, as with iconv -f GBK -t UTF-8";
+        return "not UTF-8; if the user dictionary is GBK or UTF-16, convert it with iconv";
     text = span_trim(text);
     while (span_starts_with(text, BYTE_ORDER_MARK))
         text = span_after(text, BYTE_ORDER_MARK.size);

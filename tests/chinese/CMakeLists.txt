@@ -1,0 +1,1 @@
+upend_tests(chinese upend_chinese)
