@@ -5,7 +5,6 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 import install
@@ -37,15 +36,15 @@ def rjieba(setup: Setup, corpus: Path) -> Contender:
     )
 
 
+def upend_chinese(setup: Setup, corpus: Path) -> Contender:
+    build = upend(setup, "build", corpus, *CHINESE)
+    return replace(build, facts=lambda output: {"documents": build.facts(output)["documents"]})
+
+
 def chinese(setup: Setup) -> Iterator[Race]:
     """upend build with the chinese analyzer against rjieba's cutting alone, and its start-up"""
     for path in corpora():
-        ours = upend(setup, "build", path, *CHINESE)
-        yield Race(path.name, [replace(ours, facts=partial(documents_only, ours)), rjieba(setup, path)])
+        yield Race(path.name, [upend_chinese(setup, path), rjieba(setup, path)])
     small = install.DATASETS / "chinese"
     both = [upend(setup, "build", small), upend(setup, "build", small, *CHINESE)]
     yield Race("datasets/chinese", both, same_work=False)
-
-
-def documents_only(contender: Contender, output: Path) -> Facts:
-    return {"documents": contender.facts(output)["documents"]}

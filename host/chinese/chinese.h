@@ -18,8 +18,9 @@ const char *chinese_version(void);
 /* jieba's dictionary with a user's words. Immutable, so threads share it. */
 struct chinese;
 
-/* `user_words` is the padded UTF-8 of a user dictionary, which may be empty or absent, and is not
- * kept. A bad line gives UPEND_ERR_INPUT and "NAME:LINE: cause". On failure, *out is NULL. */
+/* `user_words` is a user dictionary as padded UTF-8 without a byte-order mark. It may be empty or
+ * absent, and is not kept. A bad line gives UPEND_ERR_INPUT and "NAME:LINE: cause". On failure,
+ * *out is NULL. */
 UPEND_MUST_CHECK enum upend_status chinese_open(struct span user_words, const char *name,
                                                 struct chinese **out, struct upend_error *err);
 

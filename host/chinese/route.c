@@ -26,8 +26,8 @@ static inline void take_step(const struct trie *trie, uint16_t letter, uint32_t 
     *value = node.value > *value ? node.value : *value;
 }
 
-/* The walks that are alive are bits, not a list. The address of a store into a list would depend on
- * the trie, and a CPU that is barred from speculating on that would take one cache miss at a time. */
+/* The walks that are alive are bits, not a list. Then no store's address depends on a slot, and the
+ * cache misses of many walks overlap. */
 static void find_short_words(const struct trie trie, const uint16_t *letters, size_t count,
                              struct chunk *chunk)
 {
@@ -89,9 +89,8 @@ static inline double greater(double a, double b)
     return a > b ? a : b;
 }
 
-static __attribute__((noinline)) void choose(const struct chinese *chinese, const uint16_t *letters,
-                                             size_t first, size_t end, const struct chunk *chunk,
-                                             double *scores, uint8_t *lengths)
+static void choose(const struct chinese *chinese, const uint16_t *letters, size_t first, size_t end,
+                   const struct chunk *chunk, double *scores, uint8_t *lengths)
 {
     const double *weights = chinese->weights;
     const double break_score = chinese->break_score;

@@ -3,8 +3,6 @@
 #include "base/utf8.h"
 #include "chinese/alphabet.h"
 
-#define BYTE_ORDER_MARK SPAN_LITERAL("\xef\xbb\xbf")
-
 /* Takes bytes from `low` to `high` off the front of *text. */
 static struct span take_range(struct span *text, uint8_t low, uint8_t high)
 {
@@ -81,10 +79,8 @@ const char *user_line_parse(struct span text, struct user_line *line)
 {
     *line = (struct user_line){0};
     if (utf8_valid_bytes(text) < text.size || memchr(text.data, 0, text.size))
-        return "not UTF-8; if the user dictionary is GBK or UTF-16, convert it with iconv";
+        return "not valid UTF-8 text";
     text = span_trim(text);
-    while (span_starts_with(text, BYTE_ORDER_MARK))
-        text = span_after(text, BYTE_ORDER_MARK.size);
 
     line->word = text;
     take_last_field(&line->word, 'a', 'z');

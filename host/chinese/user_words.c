@@ -138,24 +138,12 @@ static enum upend_status add_word(struct user_words *user, struct span word, uin
     return UPEND_OK;
 }
 
-/* A line ends at LF, CRLF or CR. */
-static struct span take_line(struct span *text)
-{
-    size_t size = 0;
-    while (size < text->size && text->data[size] != '\n' && text->data[size] != '\r')
-        size++;
-    const struct span line = span_head(*text, size);
-    *text = span_after(*text, size);
-    *text = span_after(*text, span_starts_with(*text, SPAN_LITERAL("\r\n")) ? 2 : text->size > 0);
-    return line;
-}
-
 static enum upend_status add_lines(struct user_words *user, struct span text, const char *name,
                                    struct upend_error *err)
 {
     for (size_t number = 1; text.size; number++) {
         struct user_line line;
-        const char *fault = user_line_parse(take_line(&text), &line);
+        const char *fault = user_line_parse(span_split(&text, '\n'), &line);
         if (fault)
             return FAIL(err, UPEND_ERR_INPUT, "%s:%zu: %s", name, number, fault);
         if (!line.word.size)
