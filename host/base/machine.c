@@ -6,7 +6,6 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #define NO_LIMIT UINT64_MAX
@@ -90,9 +89,14 @@ uint64_t machine_memory_bytes(void)
     return min_u64(physical, cgroup_limit("memory", memory_limit));
 }
 
+/* Not getrusage, whose figure starts from that of the process that ran upend. */
 uint64_t machine_peak_bytes(void)
 {
-    struct rusage usage = {0};
-    getrusage(RUSAGE_SELF, &usage);
-    return (uint64_t)usage.ru_maxrss * KIB;
+    FILE *file = fopen("/proc/self/status", "re");
+    uint64_t kib = 0;
+    for (char line[256]; file && !kib && fgets(line, sizeof line, file);)
+        kib = strncmp(line, "VmHWM:", 6) == 0 ? strtoull(line + 6, NULL, 10) : 0;
+    if (file)
+        (void)fclose(file);
+    return kib * KIB;
 }
