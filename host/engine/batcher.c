@@ -65,7 +65,7 @@ enum upend_status batcher_flush(struct batcher *batcher, struct upend_error *err
     if (batcher->has_void_ids)
         discount_void_ids(batcher);
 
-    batcher->portion->token_count += batcher->token_count;
+    batcher->portion->counts.tokens += batcher->token_count;
     batcher->token_count = batcher->piece_count = batcher->piece_room = 0;
     batcher->labels.size = batcher->values.size = 0;
     batcher->has_void_ids = false;

@@ -20,6 +20,14 @@ UPEND_MUST_CHECK enum upend_status counts_input_load(struct counts_input *counts
                                                      const struct pipeline *pipeline,
                                                      const struct upend_counts_source *source,
                                                      struct upend_error *err);
+
+/* A member has the style of its archive. */
+static inline struct file_style counts_input_style(const struct counts_input *counts,
+                                                   const struct listing *listing, uint32_t file)
+{
+    return counts->styles[file < listing_count(listing) ? file : listing_file(listing, file)->outermost];
+}
+
 void counts_input_free(struct counts_input *counts);
 
 #endif

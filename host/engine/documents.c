@@ -79,7 +79,7 @@ static enum upend_status add_portion(struct task *task)
 {
     const struct adding *adding = task->context;
     struct documents *documents = adding->documents;
-    struct portion *portion = adding->run->portions[task->item];
+    struct portion *portion = run_portion(adding->run, task->item);
     const size_t skipped = portion->continues_document,
                  count = BUFFER_COUNT(&portion->rows, struct document_row) - skipped;
     const struct new_rows rows = {
@@ -87,8 +87,8 @@ static enum upend_status add_portion(struct task *task)
     const uint64_t name_bytes = measure_names(adding->listing, rows);
 
     TRY(task_await_turn(task));
-    const uint64_t first = documents->count, name_offset = documents->name_bytes;
-    documents->count += count;
+    const uint64_t first = documents->row_count, name_offset = documents->name_bytes;
+    documents->row_count += count;
     documents->name_bytes += name_bytes;
     task_end_turn(task);
 
@@ -101,12 +101,11 @@ static enum upend_status add_portion(struct task *task)
     return file_write_at(&documents->row_file, first * sizeof *rows.items, bytes, task->err);
 }
 
-static enum upend_status lengthen(const struct documents *documents, const struct portion *portion,
-                                  struct upend_error *err)
+static enum upend_status lengthen(const struct documents *documents, uint64_t position,
+                                  const struct document_row *more, struct upend_error *err)
 {
-    const struct document_row *more = BUFFER_ITEMS(&portion->rows, struct document_row);
     struct document_row row;
-    const uint64_t offset = portion->first_document * sizeof row;
+    const uint64_t offset = position * sizeof row;
     TRY(file_read_at(&documents->row_file, offset, &row, sizeof row, err));
     row.length += more->length;
     row.long_tokens += more->long_tokens;
@@ -120,14 +119,15 @@ enum upend_status documents_add(struct documents *documents, struct job *job, co
         TRY(file_create_scratch(&documents->row_file, job_scratch_folder(job), err));
         TRY(file_create_scratch(&documents->name_file, job_scratch_folder(job), err));
     }
-    TRY(parallel_for(&job->crew, run->portion_count, add_portion, &(struct adding){documents, listing, run},
-                     err));
-    if (documents->count > NO_DOCUMENT)
+    TRY(parallel_for(&job->crew, run_portion_count(run), add_portion,
+                     &(struct adding){documents, listing, run}, err));
+    if (documents->row_count > NO_DOCUMENT)
         return FAIL(err, UPEND_ERR_INPUT,
                     "the input has more than 4,294,967,295 documents, the limit of an index; divide it");
-    for (size_t i = 0; i < run->portion_count; i++)
-        if (run->portions[i]->continues_document)
-            TRY(lengthen(documents, run->portions[i], err));
+    for (size_t i = 0; i < run_portion_count(run); i++)
+        if (run_portion(run, i)->continues_document)
+            TRY(lengthen(documents, run_portion(run, i)->first_document,
+                         BUFFER_ITEMS(&run_portion(run, i)->rows, struct document_row), err));
     return UPEND_OK;
 }
 
@@ -136,8 +136,34 @@ static size_t word_count(const struct documents *documents)
     return documents->count / 64 + 1;
 }
 
-enum upend_status documents_seal(struct documents *documents, struct upend_error *err)
+static enum upend_status number_passages(struct documents *documents, const struct ledger *ledger,
+                                         struct upend_error *err)
 {
+    uint64_t row_end = 0;
+    for (size_t i = 0; i < ledger_count(ledger); i++) {
+        struct passage *passage = ledger_passage(ledger, i);
+        const bool continues = passage->continues_document;
+        passage->first_document = documents->count - continues;
+        if (continues) {
+            struct document_row more;
+            TRY(file_read_at(&documents->row_file, passage->first_row * sizeof more, &more, sizeof more,
+                             err));
+            TRY(lengthen(documents, row_end - 1, &more, err));
+        }
+        if (passage->row_count == continues)
+            continue;
+        if (!documents->count || passage->first_row + continues != row_end)
+            keyed_append(&documents->shelves, documents->count, passage->first_row + continues);
+        documents->count += passage->row_count - continues;
+        row_end = passage->first_row + passage->row_count;
+    }
+    return buffer_check(&documents->shelves, "the documents", err);
+}
+
+enum upend_status documents_seal(struct documents *documents, const struct ledger *ledger,
+                                 struct upend_error *err)
+{
+    TRY(number_passages(documents, ledger, err));
     TRY(file_map(&documents->row_file, &documents->row_mapping, err));
     TRY(file_map(&documents->name_file, &documents->name_mapping, err));
     documents->dropped = calloc(word_count(documents), sizeof *documents->dropped);
@@ -149,11 +175,16 @@ void documents_release(const struct documents *documents, uint64_t first, uint64
 {
     if (first == end || documents->row_mapping.size + documents->name_mapping.size < 16 * MIB)
         return;
+    const uint64_t shelf_start = documents_shelf(documents, end - 1)->key;
+    if (shelf_start > first) {
+        documents_release(documents, first, shelf_start);
+        first = shelf_start;
+    }
     const struct span last_name = documents_name(documents, end - 1);
     mapping_release_passed(documents->name_mapping, documents_name(documents, first).data,
                            last_name.data + last_name.size);
     mapping_release_passed(documents->row_mapping, documents_row(documents, first),
-                           documents_row(documents, end));
+                           documents_row(documents, end - 1) + 1);
 }
 
 void documents_renumber(struct documents *documents)
@@ -177,7 +208,7 @@ uint32_t documents_final_number(const struct documents *documents, uint32_t numb
 static enum upend_status label_portion(struct task *task)
 {
     const struct adding *adding = task->context;
-    const struct portion *portion = adding->run->portions[task->item];
+    const struct portion *portion = run_portion(adding->run, task->item);
     for (const struct pile *pile = portion->first_pile; pile; pile = pile->next)
         for (size_t i = 0; i < pile->label_count; i++)
             pile->labels[i] = documents_final_number(adding->documents,
@@ -188,7 +219,7 @@ static enum upend_status label_portion(struct task *task)
 enum upend_status documents_label(const struct documents *documents, struct crew *crew, const struct run *run,
                                   struct upend_error *err)
 {
-    return parallel_for(crew, run->portion_count, label_portion,
+    return parallel_for(crew, run_portion_count(run), label_portion,
                         &(struct adding){(struct documents *)documents, NULL, run}, err);
 }
 
@@ -305,6 +336,7 @@ void documents_free(struct documents *documents)
     file_close(&documents->name_file);
     mapping_close(&documents->row_mapping);
     mapping_close(&documents->name_mapping);
+    buffer_free(&documents->shelves);
     free(documents->dropped);
     free(documents->dropped_before);
 }

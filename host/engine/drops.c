@@ -141,8 +141,11 @@ static enum upend_status run(struct search *search, const struct pipeline *pipel
 enum upend_status drops_apply(struct documents *documents, const struct pipeline *pipeline,
                               struct upend_error *err)
 {
+    const struct buffer *spoiled = &pipeline->ledger.spoiled_files;
+    if (spoiled->size) /* Members of archives are not numbered in input order. */
+        qsort(spoiled->data, BUFFER_COUNT(spoiled, uint32_t), sizeof(uint32_t), compare_files);
     struct search search = {.documents = documents,
-                            .spoiled_files = &pipeline->spoiled_files,
+                            .spoiled_files = spoiled,
                             .seed = hash_random_seed(),
                             .hash_mask = tuning_get("weak_hash", 0) ? (uint64_t)3 << 62 : UINT64_MAX,
                             .losers = crew_alloc(&pipeline->job->crew, sizeof *search.losers)};

@@ -42,7 +42,8 @@ static enum upend_status map_line(void *context, const struct record *record, st
     struct worker *worker = context;
     const struct inversion *inversion = worker->pipeline->mapper.context;
     struct inverter *own = &inversion->inverters[worker->number];
-    const struct file_style style = inversion->input.styles[record->place.file];
+    const struct file_style style =
+        counts_input_style(&inversion->input, &worker->pipeline->listing, record->place.file);
     if (!style.is_recorded) {
         const unsigned seen = count_line_style(&own->reader, record->texts[0]);
         if (!own->votes[seen]++)
@@ -238,7 +239,8 @@ static enum upend_status run(struct inversion *inversion, struct job *job, const
     job_lap(job, "documents");
     TRY(pair_job_map(pairs, err));
     /* Documents without a word leave no counts, and that is no fault. */
-    if (!pairs->pair_count && (job->report->rejected || !inversion->input.styles[0].is_recorded))
+    if (!pairs->pipeline.ledger.counts.tokens &&
+        (job->report->rejected || !inversion->input.styles[0].is_recorded))
         return pipeline_fail_empty(&pairs->pipeline, "counts", err);
     return pair_job_reduce(pairs, reduce_word, err);
 }

@@ -60,11 +60,15 @@ static enum upend_status map_line(void *context, const struct record *record, st
     grouper->held_pairs.size = 0;
 
     const struct span line = record->texts[0];
+    struct map_counts *counts = &worker->batcher.portion->counts;
+    const uint64_t long_tokens = grouping->uses_words ? chain_long_tokens(&grouper->map) : 0;
     const enum upend_status status =
         chain_run(&grouper->map, (struct pair){span_head(line, 0), line}, take_pair, grouper, err);
-    grouper->lines_skipped += grouper->map.is_line_skip;
+    counts->lines_skipped += grouper->map.is_line_skip;
+    if (grouping->uses_words)
+        counts->long_tokens += chain_long_tokens(&grouper->map) - long_tokens;
     TRY(status);
-    grouper->lines_taken++;
+    counts->lines_taken++;
     for (struct cursor held = cursor_over(buffer_span(&grouper->held_pairs)); cursor_left(&held);) {
         const struct span key = cursor_sized(&held);
         TRY(batcher_add_pair(&worker->batcher, key, cursor_sized(&held), err));
@@ -100,11 +104,11 @@ static enum upend_status run(struct grouping *grouping, struct job *job, const s
     TRY(pair_job_open(&grouping->pairs, job, input, output, mapper, err));
     TRY(pair_job_map(&grouping->pairs, err));
     struct upend_report *report = job->report;
-    report->tokens = grouping->pairs.pair_count;
-    for (unsigned i = 0; i < job->crew.threads; i++) {
-        report->documents += grouping->groupers[i].lines_taken;
-        report->long_tokens += chain_long_tokens(&grouping->groupers[i].map);
-    }
+    const struct map_counts *counts = &grouping->pairs.pipeline.ledger.counts;
+    report->tokens = counts->tokens;
+    report->documents = counts->lines_taken;
+    report->lines_skipped = counts->lines_skipped;
+    report->long_tokens += counts->long_tokens;
     const enum upend_status status = report->documents
                                          ? pair_job_reduce(&grouping->pairs, group_reduce_key, err)
                                          : pipeline_fail_empty(&grouping->pairs.pipeline, "lines", err);

@@ -11,9 +11,9 @@ struct grouper {
     struct place place;
     struct buffer file_name, number;
     struct buffer held_pairs; /* Of one line, until it is clear that none is rejected. */
-    uint64_t lines_taken, lines_skipped;
 
     struct chain then;
+    uint64_t lines_skipped;
     struct values values;
     struct buffer joined;
 };

@@ -86,10 +86,14 @@ static enum upend_status merge_term(const struct indexer *indexer, struct list_w
         const struct term_value *value = &writer->merge.values[i];
         struct postings_decoder decoder;
         struct posting_block block;
-        postings_begin(&decoder, value->bytes, indexer->documents.count);
+        const struct passage *passage =
+            BUFFER_ITEMS(&indexer->spills.passages, const struct passage *)[value->segment];
+        const uint32_t shift = (uint32_t)(passage->first_document - passage->first_row);
+        postings_begin(&decoder, value->bytes, passage->first_row + passage->row_count);
         while (postings_next(&decoder, &block)) {
             for (size_t k = 0; k < block.count; k++) {
-                const uint32_t document = documents_final_number(&indexer->documents, block.documents[k]);
+                const uint32_t document =
+                    documents_final_number(&indexer->documents, block.documents[k] + shift);
                 if (document != NO_DOCUMENT)
                     postings_add(&writer->encoder, document, block.counts[k]);
             }
@@ -134,20 +138,20 @@ static enum upend_status read_input(struct indexer *indexer, struct job *job, st
             pipeline_stop(&indexer->pipeline);
         TRY(documents_add(&indexer->documents, job, &indexer->pipeline.listing, run, err));
         job_lap(job, "documents");
-        if (is_last && !indexer->spills.segments.size)
+        if (is_last && job->report->runs == 1)
             break;
         TRY(documents_label(&indexer->documents, &job->crew, run, err));
         TRY(spills_add(&indexer->spills, job, run, postings_reducer(indexer), err));
     }
-    return UPEND_OK;
+    return spills_arrange(&indexer->spills, &indexer->pipeline.ledger, err);
 }
 
 static enum upend_status write_terms(struct indexer *indexer, struct job *job, struct segment_writer *writer,
                                      struct upend_error *err)
 {
-    if (!indexer->spills.segments.size) {
+    if (job->report->runs == 1) {
         TRY(documents_label(&indexer->documents, &job->crew, &indexer->run, err));
-        return reduce_run(job, &indexer->run, postings_reducer(indexer), writer, err);
+        return reduce_passage(job, &indexer->run, 0, postings_reducer(indexer), writer, err);
     }
     for (unsigned i = 0; i < job->crew.threads; i++)
         indexer->writers[i].posting_count = 0;
@@ -164,7 +168,7 @@ static enum upend_status index_input(struct indexer *indexer, struct job *job, s
     struct documents *documents = &indexer->documents;
     TRY(read_input(indexer, job, err));
     job_progress(job, "writing", 0, 0);
-    TRY(documents_seal(documents, err));
+    TRY(documents_seal(documents, &indexer->pipeline.ledger, err));
     TRY(drops_apply(documents, &indexer->pipeline, err));
     if (documents->count == documents->dropped_count)
         return pipeline_fail_empty(&indexer->pipeline, "documents", err);

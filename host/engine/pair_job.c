@@ -55,12 +55,10 @@ enum upend_status pair_job_map(struct pair_job *pairs, struct upend_error *err)
         is_last = run->is_last;
         if (is_last)
             pipeline_stop(&pairs->pipeline);
-        for (size_t i = 0; i < run->portion_count; i++)
-            pairs->pair_count += run->portions[i]->token_count;
         TRY(spills_add(&pairs->spills, pairs->pipeline.job, run,
                        (struct reducer){scatter_values, encode_values, NULL}, err));
     }
-    return UPEND_OK;
+    return spills_arrange(&pairs->spills, &pairs->pipeline.ledger, err);
 }
 
 void pair_append_place(struct buffer *value, const struct worker *worker, struct place place)
@@ -90,7 +88,7 @@ static enum upend_status record_rejects(const struct pipeline *pipeline, struct 
         const char *cause = (const char *)cursor_sized(&rejects).data, *path = "--then";
         uint64_t line = 0;
         if (cursor_left(&place)) {
-            line = BUFFER_ITEMS(&pipeline->split_lines, uint64_t)[cursor_varint(&place)];
+            line = BUFFER_ITEMS(&pipeline->ledger.split_lines, uint64_t)[cursor_varint(&place)];
             path = listing_file(&pipeline->listing, cursor_varint(&place))->path;
             line += cursor_varint(&place);
         }

@@ -25,7 +25,6 @@ struct pair_job {
     const char *staging;
     struct run run;
     struct spills spills;
-    uint64_t pair_count;
     struct term_ranges ranges;
     struct key_group *groups;
     reduce_key_fn *reduce_key;

@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "base/tuning.h"
-#include "input/transcode.h"
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -16,7 +15,7 @@ enum {
     /* A split is booked once it is read. By then, the worst input has made a row or a new term of every few
        bytes. */
     SPLIT_BUDGET_PER_BYTE = 32,
-    /* What reduce_run adds for each id: where its list is, and a list's least size. */
+    /* What reduce_passage adds for each id: where its list is, and a list's least size. */
     REDUCE_BYTES_PER_ID = 24,
 };
 
@@ -41,6 +40,7 @@ static void divide_budget(struct pipeline *pipeline)
         tuning_get("split_bytes", clamp_u64(thread_bytes / SPLIT_BUDGET_PER_BYTE, 64 * KIB, 4 * max_tokens)),
         1);
     reading->block_bytes = max_u64(tuning_get("block_bytes", 128 * KIB), 1);
+    reading->streams_bytes = tuning_get("streams_bytes", job->budget_bytes / 16);
     reading->budget_per_line_byte = BUDGET_PER_LINE_BYTE;
     const uint64_t memory_bytes = job->work->memory_bytes ? job->work->memory_bytes : job->budget_bytes;
     reading->line_max_bytes = min_u64(memory_bytes / BUDGET_PER_LINE_BYTE, RECORD_MAX_BYTES);
@@ -57,41 +57,26 @@ static void divide_budget(struct pipeline *pipeline)
         min_u64((uint64_t)(36 * sqrt((double)input_bytes)), pipeline->run_budget_bytes / 512);
 }
 
-static enum upend_status check_options(struct pipeline *pipeline, const struct upend_input *input,
-                                       struct upend_error *err)
-{
-    struct reading *reading = &pipeline->reading;
-    if (!input->paths.count)
-        return FAIL(err, UPEND_ERR_USAGE, "no input: name a file or a folder, or - for standard input");
-    TRY(format_find(input->format, &reading->format, err));
-    TRY(fields_init(&reading->fields, input, err));
-    if (input->encoding)
-        TRY(transcode_check(input->encoding, err));
-    if (pipeline->mapper.mode == SHUFFLE_SORT)
-        reading->format = FORMAT_BYTE_LINES;
-    return UPEND_OK;
-}
-
 enum upend_status pipeline_open(struct pipeline *pipeline, struct job *job, const struct upend_input *input,
                                 struct mapper mapper, struct upend_error *err)
 {
     pipeline->job = job;
     pipeline->mapper = mapper;
     job->is_strict = input->strict;
-    TRY(check_options(pipeline, input, err));
     struct reading *reading = &pipeline->reading;
+    TRY(reading_init(reading, input, mapper.mode == SHUFFLE_SORT, err));
     const struct listing_request request = {
-        input, reading->format == FORMAT_AUTO, {job->folder_paths, job->folder_count}};
+        input, reading->format == FORMAT_AUTO, {job->folder_paths, job->folder_count}, false};
     TRY(listing_make(&pipeline->listing, &request, &job->crew, err));
-    pipeline->tally = pipeline->listing.tally;
+    pipeline->ledger = (struct ledger){job, &pipeline->listing, &pipeline->source.sequence,
+                                       .tally = pipeline->listing.tally};
 
-    reading->input = input;
     reading->listing = &pipeline->listing;
     reading->crew = &job->crew;
     reading->cutter = (struct cutter){next_cut, mapper.analyzer, analyzer_uncut_max_bytes(mapper.analyzer),
                                       BUDGET_PER_LINE_BYTE};
     divide_budget(pipeline);
-    source_init(&pipeline->source, reading);
+    TRY(source_init(&pipeline->source, reading, err));
     pthread_mutex_init(&pipeline->progress_mutex, NULL);
 
     pipeline->workers = crew_alloc(&job->crew, sizeof *pipeline->workers);
@@ -142,17 +127,13 @@ static enum upend_status map_split(struct worker *worker, bool *has_more, struct
     struct arena *arena = worker->batcher.courier.arena;
     const size_t arena_bytes = arena->used_bytes;
     struct portion *portion = arena_alloc(arena, sizeof *portion);
-    if (!portion || !buffer_reserve(&worker->portions, sizeof portion))
+    if (!portion)
         return FAIL_MEMORY(err, "a split");
-    const enum upend_status status = source_next(&pipeline->source, &worker->reader, &portion->notes, err);
+    worker->batcher.portion = portion;
+    TRY(source_read(&pipeline->source, &worker->reader, &portion->notes, err));
     *has_more = worker->reader.kind != SPLIT_NONE;
     if (!*has_more)
-        return status;
-    buffer_append(&worker->portions, &portion, sizeof portion);
-    TRY(status);
-
-    worker->batcher.portion = portion;
-    TRY(reader_read(&worker->reader, &portion->notes, err));
+        return UPEND_OK;
     TRY(batcher_flush(&worker->batcher, err));
     account(pipeline, portion, arena->used_bytes - arena_bytes);
     return UPEND_OK;
@@ -176,55 +157,6 @@ static enum upend_status map_splits(struct task *task)
     return courier_finish(&worker->batcher.courier, task->err);
 }
 
-static int compare_portions(const void *left, const void *right)
-{
-    const uint64_t a = (*(struct portion *const *)left)->notes.number,
-                   b = (*(struct portion *const *)right)->notes.number;
-    return (a > b) - (a < b);
-}
-
-static enum upend_status collect_portions(const struct pipeline *pipeline, struct run *run,
-                                          struct upend_error *err)
-{
-    struct buffer all = {0};
-    for (unsigned i = 0; i < pipeline->job->crew.threads; i++) {
-        buffer_append_span(&all, buffer_span(&pipeline->workers[i].portions));
-        pipeline->workers[i].portions.size = 0;
-    }
-    run->portions = BUFFER_ITEMS(&all, struct portion *);
-    run->portion_count = BUFFER_COUNT(&all, struct portion *);
-    if (run->portion_count)
-        qsort(run->portions, run->portion_count, sizeof *run->portions, compare_portions);
-    return buffer_check(&all, "a run", err);
-}
-
-/* Now that the splits before it are known, a portion learns its line numbers. */
-static enum upend_status settle_portion(struct pipeline *pipeline, struct portion *portion,
-                                        struct upend_error *err)
-{
-    const struct split_notes *notes = &portion->notes;
-    portion->lines_before = notes->continues_file ? pipeline->lines_before : 0;
-    pipeline->lines_before = portion->lines_before + notes->lines;
-    buffer_append(&pipeline->split_lines, &portion->lines_before, sizeof portion->lines_before);
-    TRY(buffer_check(&pipeline->split_lines, "the line numbers", err));
-    input_tally_add(&pipeline->tally, &notes->tally);
-
-    struct buffer *spoiled = &pipeline->spoiled_files;
-    for (size_t i = 0; i < BUFFER_COUNT(&notes->rejects, struct reject); i++) {
-        const struct reject *reject = BUFFER_ITEMS(&notes->rejects, struct reject) + i;
-        const struct place place = reject->place;
-        if (spoiled->size &&
-            BUFFER_ITEMS(spoiled, uint32_t)[BUFFER_COUNT(spoiled, uint32_t) - 1] == place.file)
-            continue;
-        if (reject->spoils_document)
-            buffer_append(spoiled, &place.file, sizeof place.file);
-        TRY(job_reject(pipeline->job, listing_file(&pipeline->listing, place.file)->path,
-                       place.line ? portion->lines_before + place.line : 0,
-                       (const char *)notes->causes.data + reject->cause_offset, err));
-    }
-    return buffer_check(spoiled, "the rejects", err);
-}
-
 enum upend_status pipeline_next_run(struct pipeline *pipeline, struct run *run, struct upend_error *err)
 {
     struct job *job = pipeline->job;
@@ -237,25 +169,30 @@ enum upend_status pipeline_next_run(struct pipeline *pipeline, struct run *run, 
     pipeline->run_bytes = 0;
     pipeline->run_is_full = false;
 
-    const enum upend_status status = parallel_for(&job->crew, job->crew.threads, map_splits, pipeline, err);
-    struct upend_error later;
-    if (collect_portions(pipeline, run, status == UPEND_OK ? err : &later) != UPEND_OK && status == UPEND_OK)
-        return UPEND_ERR_MEMORY;
-    TRY(status);
+    struct ledger *ledger = &pipeline->ledger;
+    enum upend_status status = parallel_for(&job->crew, job->crew.threads, map_splits, pipeline, err);
+    if (status == UPEND_OK)
+        status = ledger_add_run(ledger, run, err);
+    if (status != UPEND_OK) {
+        ledger_drop_run(ledger);
+        return status;
+    }
     if (pipeline->mapper.check)
         TRY(pipeline->mapper.check(pipeline, err));
+    TRY(ledger_settle(ledger, err));
+    /* A strict job reads on only to see whether a reject comes before this one. */
+    if (job->is_strict && ledger_first_reject(ledger))
+        source_end_after(&pipeline->source, ledger_first_reject(ledger));
     run->is_last = source_is_exhausted(&pipeline->source);
     pipeline->expected_terms = max_u64(pipeline->expected_terms, run->dictionary->entry_count);
     job->report->runs++;
-    for (size_t i = 0; i < run->portion_count; i++)
-        TRY(settle_portion(pipeline, run->portions[i], err));
     job_lap(job, "map");
     return UPEND_OK;
 }
 
 static void describe_input(const struct pipeline *pipeline, struct upend_report *report)
 {
-    const struct input_tally *tally = &pipeline->tally;
+    const struct input_tally *tally = &pipeline->ledger.tally;
     const struct fields *fields = &pipeline->reading.fields;
     report->input_bytes = tally->bytes;
     report->skipped = input_tally_skipped(tally);
@@ -303,7 +240,6 @@ void pipeline_stop(struct pipeline *pipeline)
         batcher_free(&worker->batcher);
         tokenizer_free(&worker->tokenizer);
         reader_free(&worker->reader);
-        buffer_free(&worker->portions);
     }
     free(pipeline->workers);
     pipeline->workers = NULL;
@@ -331,6 +267,5 @@ void pipeline_close(struct pipeline *pipeline)
     pipeline_stop(pipeline);
     source_free(&pipeline->source);
     listing_free(&pipeline->listing);
-    buffer_free(&pipeline->split_lines);
-    buffer_free(&pipeline->spoiled_files);
+    ledger_free(&pipeline->ledger);
 }

@@ -3,7 +3,7 @@
 #ifndef UPEND_ENGINE_PIPELINE_H
 #define UPEND_ENGINE_PIPELINE_H
 #include "engine/batcher.h"
-#include "engine/job.h"
+#include "engine/ledger.h"
 #include "input/source.h"
 
 /* A thread's state. It is the context of the mapper's `take`. */
@@ -13,7 +13,6 @@ struct worker {
     struct reader reader;
     struct pipeline *pipeline;
     unsigned number;
-    struct buffer portions; /* struct portion *, of the run in hand. */
     double map_seconds;
 };
 
@@ -34,6 +33,7 @@ struct pipeline {
     struct listing listing;
     struct reading reading;
     struct source source;
+    struct ledger ledger;
     struct dispatch dispatch;
     struct worker *workers;
     uint64_t run_budget_bytes;
@@ -44,11 +44,6 @@ struct pipeline {
     atomic_bool run_is_full;
     pthread_mutex_t progress_mutex;
     uint64_t done_bytes;
-
-    struct input_tally tally;
-    uint64_t lines_before;       /* Of the next split, if it continues a file. */
-    struct buffer split_lines;   /* uint64_t: the lines before each split so far. */
-    struct buffer spoiled_files; /* uint32_t, rising: files whose one document is rejected. */
 };
 
 /* Checks the options and lists the input. Jobs of pairs read lines of bytes. Close the pipeline on failure
@@ -57,7 +52,7 @@ UPEND_MUST_CHECK enum upend_status pipeline_open(struct pipeline *pipeline, stru
                                                  const struct upend_input *input, struct mapper mapper,
                                                  struct upend_error *err);
 
-/* Fills a zeroed run and records its rejects. Free the run on failure too. */
+/* Fills a zeroed run and records the rejects whose turn has come. Free the run on failure too. */
 UPEND_MUST_CHECK enum upend_status pipeline_next_run(struct pipeline *pipeline, struct run *run,
                                                      struct upend_error *err);
 

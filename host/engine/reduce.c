@@ -25,21 +25,23 @@ struct gatherer {
 
 struct reduction {
     struct reducer reducer;
+    size_t passage;
     struct buffer slabs;     /* const struct slab * */
     struct buffer range_ids; /* uint32_t: each range's first id, and then the limit. */
     struct gatherer *gatherers;
     struct span *lists; /* For each id. */
 
-    struct vocabulary vocabulary;
+    struct vocabulary vocabulary; /* The run's. */
     size_t terms_per_chunk;
     uint64_t *chunk_bytes;
     struct buffer shares; /* size_t: each share's first term, and then their number. */
 };
 
-static void collect_slabs(const struct run *run, struct buffer *slabs)
+static void collect_slabs(const struct run *run, const struct passage *passage, struct buffer *slabs)
 {
-    for (size_t i = 0; i < run->portion_count; i++)
-        for (const struct pile *pile = run->portions[i]->first_pile; pile; pile = pile->next)
+    for (size_t i = 0; i < passage->portion_count; i++)
+        for (const struct pile *pile = run_portion(run, passage->first_portion + i)->first_pile; pile;
+             pile = pile->next)
             for (const struct slab *slab = pile->first_slab; slab; slab = slab->next)
                 buffer_append(slabs, &slab, sizeof slab);
 }
@@ -47,7 +49,7 @@ static void collect_slabs(const struct run *run, struct buffer *slabs)
 static enum upend_status plan_ranges(struct reduction *reduction, const struct run *run,
                                      struct upend_error *err)
 {
-    collect_slabs(run, &reduction->slabs);
+    collect_slabs(run, run_passage(run, reduction->passage), &reduction->slabs);
     const size_t slab_count = BUFFER_COUNT(&reduction->slabs, const struct slab *);
     const size_t stride = max_u64(RANGE_PAIRS, slab_count * RANGE_PAIRS_PER_SLAB) / SAMPLES_PER_RANGE;
     struct buffer samples = {0};
@@ -210,10 +212,16 @@ static enum upend_status reduce(struct reduction *reduction, struct job *job, st
     TRY(plan_ranges(reduction, run, err));
     TRY(parallel_for(crew, BUFFER_COUNT(&reduction->range_ids, uint32_t) - 1, encode_range, reduction, err));
     free_scratch(reduction->gatherers, crew->threads);
-    run_free_portions(run);
+    size_t later = reduction->passage + 1;
+    while (later < run_passage_count(run) && !run_passage(run, later)->counts.tokens)
+        later++;
+    if (later == run_passage_count(run))
+        run_free_portions(run);
     job_lap(job, "encode");
 
-    TRY(dictionary_sort(run->dictionary, crew, &reduction->vocabulary, err));
+    if (!run->vocabulary.terms)
+        TRY(dictionary_sort(run->dictionary, crew, &run->vocabulary, err));
+    reduction->vocabulary = run->vocabulary;
     job_lap(job, "sort_vocabulary");
 
     TRY(plan_shares(reduction, crew, err));
@@ -221,11 +229,12 @@ static enum upend_status reduce(struct reduction *reduction, struct job *job, st
                                fill_terms, reduction, err);
 }
 
-enum upend_status reduce_run(struct job *job, struct run *run, struct reducer reducer,
-                             struct segment_writer *writer, struct upend_error *err)
+enum upend_status reduce_passage(struct job *job, struct run *run, size_t passage, struct reducer reducer,
+                                 struct segment_writer *writer, struct upend_error *err)
 {
     const size_t lists_bytes = dictionary_id_limit(run->dictionary) * sizeof(struct span);
     struct reduction reduction = {.reducer = reducer,
+                                  .passage = passage,
                                   .gatherers = crew_alloc(&job->crew, sizeof *reduction.gatherers),
                                   .lists = pages_alloc(lists_bytes)};
     const enum upend_status status = reduction.gatherers && reduction.lists
@@ -237,7 +246,6 @@ enum upend_status reduce_run(struct job *job, struct run *run, struct reducer re
         arena_free(&reduction.gatherers[i].lists);
     free(reduction.gatherers);
     pages_free(reduction.lists, lists_bytes);
-    vocabulary_free(&reduction.vocabulary);
     free(reduction.chunk_bytes);
     buffer_free(&reduction.slabs);
     buffer_free(&reduction.range_ids);

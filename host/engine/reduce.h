@@ -1,4 +1,4 @@
-/* Turns a run into the term table of a segment: each term, in byte order, with one list made
+/* Turns a passage of a run into the term table of a segment: each term, in byte order, with one list made
  * from all of its pairs. */
 #ifndef UPEND_ENGINE_REDUCE_H
 #define UPEND_ENGINE_REDUCE_H
@@ -20,8 +20,9 @@ struct reducer {
 
 enum { REDUCE_READ_AHEAD = 16 };
 
-/* Frees the run's portions on the way. */
-UPEND_MUST_CHECK enum upend_status reduce_run(struct job *job, struct run *run, struct reducer reducer,
-                                              struct segment_writer *writer, struct upend_error *err);
+/* Frees the run's portions on the way, unless a later passage has tokens. */
+UPEND_MUST_CHECK enum upend_status reduce_passage(struct job *job, struct run *run, size_t passage,
+                                                  struct reducer reducer, struct segment_writer *writer,
+                                                  struct upend_error *err);
 
 #endif

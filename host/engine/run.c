@@ -2,23 +2,28 @@
 
 #include <stdlib.h>
 
+void portion_free(struct portion *portion)
+{
+    notes_free(&portion->notes);
+    buffer_free(&portion->rows);
+    buffer_free(&portion->ids);
+}
+
 void run_free_portions(struct run *run)
 {
-    for (size_t i = 0; i < run->portion_count; i++) {
-        notes_free(&run->portions[i]->notes);
-        buffer_free(&run->portions[i]->rows);
-        buffer_free(&run->portions[i]->ids);
-    }
-    for (unsigned i = 0; i < run->arena_count; i++)
-        arena_free(&run->arenas[i].arena);
-    free(run->portions);
-    free(run->arenas);
-    *run = (struct run){.dictionary = run->dictionary, .is_last = run->is_last};
+    for (size_t i = 0; i < run_portion_count(run); i++)
+        portion_free(run_portion(run, i));
+    buffer_free(&run->portions);
+    for (; run->arena_count; run->arena_count--)
+        arena_free(&run->arenas[run->arena_count - 1].arena);
 }
 
 void run_free(struct run *run)
 {
     run_free_portions(run);
+    free(run->arenas);
+    buffer_free(&run->passages);
+    vocabulary_free(&run->vocabulary);
     dictionary_destroy(run->dictionary);
     *run = (struct run){0};
 }

@@ -1,6 +1,6 @@
-/* A run: the shuffled pairs of a consecutive stretch of the input, under one dictionary.
+/* A run: the shuffled pairs of as much input as the budget holds, under one dictionary.
  *
- *   run > portion (one split) > pile (one batch) > slab (one delivery of sorted pairs)
+ *   run > passage > portion (one split) > pile (one batch) > slab (one delivery of sorted pairs)
  *
  * Each level is kept in input order, so a term's pairs, taken slab by slab, are in input order too. */
 #ifndef UPEND_ENGINE_RUN_H
@@ -36,16 +36,39 @@ struct document_row {
     uint32_t long_tokens; /* Left out. */
 };
 
+struct map_counts {
+    uint64_t tokens;                                  /* Or pairs. */
+    uint64_t lines_taken, lines_skipped, long_tokens; /* Of upend_group. */
+};
+
 struct portion {
-    struct split_notes notes;
-    uint64_t lines_before; /* In the file that it continues. */
+    struct split_notes notes; /* First, so that its spot leads here. */
+    uint64_t lines_before;    /* In the file that it continues. */
     struct pile *first_pile, *last_pile;
-    uint64_t token_count;
+    struct map_counts counts;
 
     struct buffer rows; /* struct document_row. A row without an id has an empty name. */
     struct buffer ids;
     bool continues_document; /* Row 0 is the last document of the portion before. */
     uint64_t first_document; /* Of row 0. */
+};
+
+#define NO_SEGMENT SIZE_MAX
+
+/* Portions of one run with no gap between them, which wait for the same checksum or for none. It outlives
+ * its run. */
+struct passage {
+    struct spot spot;
+    size_t first_portion, portion_count; /* In its run. */
+    size_t segment;                      /* Among the spills, or NO_SEGMENT. */
+    struct input_tally tally;
+    struct map_counts counts;
+    uint64_t lines_after;
+    uint64_t rejects_start, rejects_end; /* In the ledger's file. */
+
+    uint64_t first_row, row_count; /* Its documents, as they are stored. */
+    bool continues_document;       /* The first of those is more of the last of the passage before. */
+    uint64_t first_document;       /* The provisional number of the first. */
 };
 
 struct run_arena {
@@ -55,14 +78,36 @@ struct run_arena {
 /* Starts zeroed. */
 struct run {
     struct dictionary *dictionary;
-    struct portion **portions; /* In input order. */
-    size_t portion_count;
-    struct run_arena *arenas; /* One for each thread; they hold the portions, piles and slabs. */
+    struct vocabulary vocabulary; /* Its terms in order, once a passage is reduced. */
+    struct buffer portions;       /* struct portion *, in input order. */
+    struct buffer passages;       /* struct passage *, in input order. */
+    struct run_arena *arenas;     /* One for each thread; they hold the portions, piles and slabs. */
     unsigned arena_count;
     bool is_last;
 };
 
-/* Frees all but the dictionary. */
+static inline size_t run_portion_count(const struct run *run)
+{
+    return BUFFER_COUNT(&run->portions, struct portion *);
+}
+
+static inline struct portion *run_portion(const struct run *run, size_t position)
+{
+    return BUFFER_ITEMS(&run->portions, struct portion *)[position];
+}
+
+static inline size_t run_passage_count(const struct run *run)
+{
+    return BUFFER_COUNT(&run->passages, struct passage *);
+}
+
+static inline struct passage *run_passage(const struct run *run, size_t position)
+{
+    return BUFFER_ITEMS(&run->passages, struct passage *)[position];
+}
+
+void portion_free(struct portion *portion);
+
 void run_free_portions(struct run *run);
 
 /* Leaves it zeroed. */

@@ -1,17 +1,23 @@
 /* Runs that wait on disk, as segments in scratch files, until they are merged. */
 #ifndef UPEND_ENGINE_SPILL_H
 #define UPEND_ENGINE_SPILL_H
+#include "engine/ledger.h"
 #include "engine/reduce.h"
 #include "index/term_merge.h"
 
 /* Starts zeroed. */
 struct spills {
-    struct buffer segments; /* struct segment, in input order. */
+    struct buffer segments; /* struct segment */
+    struct buffer passages; /* const struct passage *, for each of them, from spills_arrange on. */
 };
 
-/* Reduces the run to one more segment. Its file is mapped and closed, so that ulimit -n sets no limit. */
+/* Reduces each passage of the run to a segment. Files are mapped and closed, so ulimit -n sets no limit. */
 UPEND_MUST_CHECK enum upend_status spills_add(struct spills *spills, struct job *job, struct run *run,
                                               struct reducer reducer, struct upend_error *err);
+
+/* After the last run: puts the segments in input order, and closes those of void passages. */
+UPEND_MUST_CHECK enum upend_status spills_arrange(struct spills *spills, const struct ledger *ledger,
+                                                  struct upend_error *err);
 
 static inline struct segment_list spills_list(const struct spills *spills)
 {

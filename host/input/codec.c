@@ -3,6 +3,7 @@
 #include "base/numbers.h"
 #include <bzlib.h>
 #include <isa-l/igzip_lib.h>
+#include <lzma.h>
 #include <stdlib.h>
 #include <zstd.h>
 #include <zstd_errors.h>
@@ -31,11 +32,12 @@ static enum codec_outcome step_inflater(struct inflater *inflater, uint32_t wrap
     state->avail_in = (uint32_t)(step->in.size - inflater->buffered_bytes);
     state->next_out = step->out;
     state->avail_out = (uint32_t)step->room;
-    if (isal_inflate(state) != ISAL_DECOMP_OK)
-        return CODEC_DAMAGED;
+    const int result = isal_inflate(state);
     const size_t taken = step->in.size - state->avail_in;
     inflater->buffered_bytes = min_u64(taken, state->read_in_length > 0 ? state->read_in_length / 8 : 0);
     step->consumed = taken - inflater->buffered_bytes;
+    if (result != ISAL_DECOMP_OK)
+        return CODEC_DAMAGED;
     step->written = step->room - state->avail_out;
     if (state->block_state != ISAL_BLOCK_FINISH)
         return CODEC_GOES_ON;
@@ -54,7 +56,7 @@ static enum codec_outcome step_gzip(void *state, struct codec_step *step)
     return step_inflater(state, ISAL_GZIP, step);
 }
 
-const struct codec codec_gzip = {begins_gzip, create_inflater, free, step_gzip};
+const struct codec codec_gzip = {begins_gzip, create_inflater, free, step_gzip, NULL};
 
 /* RFC 1950: method 8, in two bytes that are a multiple of 31. */
 static bool begins_zlib(struct span bytes)
@@ -67,7 +69,19 @@ static enum codec_outcome step_zlib(void *state, struct codec_step *step)
     return step_inflater(state, ISAL_ZLIB, step);
 }
 
-const struct codec codec_zlib = {begins_zlib, create_inflater, free, step_zlib};
+const struct codec codec_zlib = {begins_zlib, create_inflater, free, step_zlib, NULL};
+
+static bool begins_deflate(struct span bytes)
+{
+    return bytes.size;
+}
+
+static enum codec_outcome step_deflate(void *state, struct codec_step *step)
+{
+    return step_inflater(state, ISAL_DEFLATE, step);
+}
+
+const struct codec codec_deflate = {begins_deflate, create_inflater, free, step_deflate, NULL};
 
 static bool begins_zstd(struct span bytes)
 {
@@ -102,7 +116,12 @@ static enum codec_outcome step_zstd(void *state, struct codec_step *step)
     return result ? CODEC_GOES_ON : CODEC_MEMBER_ENDS;
 }
 
-const struct codec codec_zstd = {begins_zstd, create_zstd, destroy_zstd, step_zstd};
+static size_t zstd_window_bytes(const void *state)
+{
+    return ZSTD_sizeof_DCtx(state);
+}
+
+const struct codec codec_zstd = {begins_zstd, create_zstd, destroy_zstd, step_zstd, zstd_window_bytes};
 
 /* Text may begin with "BZh", so the mark of a block or of the stream's end must follow the level. */
 static bool begins_bzip2(struct span bytes)
@@ -143,4 +162,61 @@ static enum codec_outcome step_bzip2(void *state, struct codec_step *step)
     return CODEC_MEMBER_ENDS;
 }
 
-const struct codec codec_bzip2 = {begins_bzip2, create_bzip2, destroy_bzip2, step_bzip2};
+/* Four bytes for each of a block's 900,000. */
+static size_t bzip2_window_bytes(const void *state)
+{
+    (void)state;
+    return 4 * MIB;
+}
+
+const struct codec codec_bzip2 = {begins_bzip2, create_bzip2, destroy_bzip2, step_bzip2, bzip2_window_bytes};
+
+struct xz {
+    lzma_stream stream;
+    bool is_inside_member;
+};
+
+static bool begins_xz(struct span bytes)
+{
+    return span_starts_with(bytes, SPAN_LITERAL("\xfd\x37zXZ\0"));
+}
+
+static void *create_xz(void)
+{
+    return calloc(1, sizeof(struct xz));
+}
+
+static void destroy_xz(void *state)
+{
+    lzma_end(&((struct xz *)state)->stream);
+    free(state);
+}
+
+static enum codec_outcome step_xz(void *state, struct codec_step *step)
+{
+    struct xz *xz = state;
+    lzma_stream *stream = &xz->stream;
+    /* No encoder makes a dictionary of more than 1.5 GiB. */
+    if (!xz->is_inside_member && lzma_stream_decoder(stream, 2 * GIB, 0) != LZMA_OK)
+        return CODEC_NO_MEMORY;
+    stream->next_in = step->in.data;
+    stream->avail_in = step->in.size;
+    stream->next_out = step->out;
+    stream->avail_out = step->room;
+    const lzma_ret result = lzma_code(stream, LZMA_RUN);
+    step->consumed = step->in.size - stream->avail_in;
+    step->written = step->room - stream->avail_out;
+    xz->is_inside_member = result == LZMA_OK || result == LZMA_BUF_ERROR;
+    if (xz->is_inside_member)
+        return CODEC_GOES_ON;
+    return result == LZMA_STREAM_END  ? CODEC_MEMBER_ENDS
+           : result == LZMA_MEM_ERROR ? CODEC_NO_MEMORY
+                                      : CODEC_DAMAGED;
+}
+
+static size_t xz_window_bytes(const void *state)
+{
+    return lzma_memusage(&((const struct xz *)state)->stream);
+}
+
+const struct codec codec_xz = {begins_xz, create_xz, destroy_xz, step_xz, xz_window_bytes};

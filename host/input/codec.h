@@ -1,5 +1,5 @@
 /* The decompression libraries behind one interface. A stream is a row of members: gzip's members,
- * zstd's frames, or whole zlib or bzip2 streams. */
+ * zstd's frames, or whole zlib, bzip2 or xz streams. */
 #ifndef UPEND_INPUT_CODEC_H
 #define UPEND_INPUT_CODEC_H
 #include "base/span.h"
@@ -19,8 +19,12 @@ struct codec {
     void (*destroy)(void *state);
     /* After CODEC_MEMBER_ENDS, the member is checked and written, and the next step begins another. */
     enum codec_outcome (*step)(void *state, struct codec_step *step);
+    size_t (*window_bytes)(const void *state); /* Optional: what the member in hand makes it hold. */
 };
 
-extern const struct codec codec_gzip, codec_zlib, codec_zstd, codec_bzip2;
+extern const struct codec codec_gzip, codec_zlib, codec_zstd, codec_bzip2, codec_xz;
+
+/* Bare deflate data, which has neither a signature nor a checksum. */
+extern const struct codec codec_deflate;
 
 #endif

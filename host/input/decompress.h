@@ -1,28 +1,25 @@
-/* A feed filter that undoes gzip, zstd, bzip2 and Hadoop's .deflate. */
+/* Feed filters that undo gzip, zstd, xz, bzip2, Unix compress and Hadoop's .deflate. */
 #ifndef UPEND_INPUT_DECOMPRESS_H
 #define UPEND_INPUT_DECOMPRESS_H
 #include "input/feed.h"
 
-/* This much is unpacked before any of it is passed on. Fixed, so that the memory budget cannot
- * change what becomes of a damaged file. */
+/* A member that is no larger is checked before any of it is passed on. Fixed, so that the memory budget
+ * cannot change what becomes of a damaged file. */
 enum { DECOMPRESS_AHEAD_BYTES = 1 << 20 };
 
 /* Adds the filters that the start of a newly opened feed calls for, if any.
  *
- * A stream that is cut short ends in `trouble`. Compression that upend cannot undo, or damage within
- * DECOMPRESS_AHEAD_BYTES, leaves an empty feed with `trouble`. Later damage makes feed_fill fail with
- * UPEND_ERR_IO, as bytes that were passed on may be wrong. */
+ * A stream that is cut short ends in `trouble`. So does one with a damaged member: before that member if it
+ * is small, and otherwise with checks.has_failed. Compression that upend cannot undo leaves an empty feed
+ * with `trouble`. */
 UPEND_MUST_CHECK enum upend_status decompress_add(struct feed *feed, struct upend_error *err);
 
-/* A look at a regular file outside a job's reading. Starts zeroed, and must not move while open. */
-struct peek {
-    struct input_file file;
-    struct feed feed;
-};
+/* If damage in its outermost layer has ended the feed, drops the bytes at hand and goes on at the next sound
+ * member. Sets *has_resumed, and takes the trouble away, only if there is one. */
+UPEND_MUST_CHECK enum upend_status decompress_resume(struct feed *feed, bool *has_resumed,
+                                                     struct upend_error *err);
 
-/* Opens `path` decompressed, with `wanted` bytes at hand if it has them. A file that cannot be read
- * gives an empty feed with `trouble`. Call feed_free(&peek->feed) on failure too. */
-UPEND_MUST_CHECK enum upend_status peek_open(struct peek *peek, const char *path, size_t wanted,
-                                             struct upend_error *err);
+/* Whether a resumed feed is at the start of a line, as far as its sound members tell. */
+bool decompress_keeps_lines_whole(const struct feed *feed);
 
 #endif

@@ -6,10 +6,19 @@
 
 struct feed;
 
-/* Writes up to `room` bytes, of which there are at least 64, and sets *size; 0 means the end.
+/* Writes up to `room` bytes, of which there are at least 64, and sets *size; 0 means the end. They go to
+ * the end of feed->buffer, where it may also reserve more room and write that.
  * UPEND_ERR_INPUT means that the rest is lost, which rejects a part of the input but not the job. */
 typedef enum upend_status feed_read_fn(struct feed *feed, uint8_t *out, size_t room, size_t *size,
                                        struct upend_error *err);
+
+/* A stream with checksums is a row of members. A large one is passed on before it is checked. */
+struct checks {
+    bool are_due;           /* The feed must be read to its end before its bytes can be trusted. */
+    uint64_t large_members; /* So far. */
+    uint64_t member_start;  /* The offset of the last of them. */
+    bool has_failed;        /* That one is damaged, so the bytes from member_start on are wrong. */
+};
 
 /* Starts zeroed. It can be opened again after feed_close, and keeps its buffer. */
 struct feed {
@@ -18,10 +27,12 @@ struct feed {
     uint64_t offset; /* Of the byte at `begin`. */
     bool ended;
     char *trouble; /* Why it ended early, or NULL. */
+    struct checks checks;
 
     feed_read_fn *read;
     void (*close)(void *state);
     void *state;        /* A filter's own. */
+    size_t state_bytes; /* Where that is large. */
     struct feed *inner; /* What a filter reads. */
 
     const struct input_file *file;
@@ -35,6 +46,9 @@ struct feed {
 UPEND_MUST_CHECK enum upend_status feed_open(struct feed *feed, const struct input_file *file,
                                              uint64_t offset, const struct crew *crew,
                                              struct upend_error *err);
+
+/* Opens a feed on what `read` makes of `state`, which it borrows. */
+void feed_open_with(struct feed *feed, const struct input_file *file, feed_read_fn *read, void *state);
 
 /* Makes the feed yield what `read` makes of its bytes. It owns `state`, also on failure. */
 UPEND_MUST_CHECK enum upend_status feed_add_filter(struct feed *feed, feed_read_fn *read,
@@ -65,15 +79,27 @@ static inline void feed_consume(struct feed *feed, size_t size)
 /* Whether its offsets are those of a file that others can open at any offset. */
 static inline bool feed_is_seekable(const struct feed *feed)
 {
-    return !feed->inner && feed->file->size != SIZE_UNKNOWN;
+    return feed->fd >= 0 && feed->file->size != SIZE_UNKNOWN;
 }
 
-/* How far the file beneath all filters has been read. */
+/* For a feed without filters whose file has a size. */
+void feed_seek(struct feed *feed, uint64_t offset);
+
+/* Reads and discards whatever stands between the feed and its checksums. */
+UPEND_MUST_CHECK enum upend_status feed_finish_checks(struct feed *feed, struct upend_error *err);
+
+/* The feed itself, or the first beneath it, whose checks have failed; else NULL. */
+const struct feed *feed_find_failed(const struct feed *feed);
+
+/* The buffers of all its layers, and what their filters hold. */
+size_t feed_memory_bytes(const struct feed *feed);
+
+/* How far the file beneath all filters has been read; 0 if its bytes come from memory. */
 uint64_t feed_file_offset(const struct feed *feed);
 
-/* Trades the buffer for `other`, so that spans into it stay valid while the feed goes on. */
-UPEND_MUST_CHECK enum upend_status feed_trade_buffer(struct feed *feed, struct buffer *other,
-                                                     struct upend_error *err);
+/* Moves `bytes`, a part of the feed's buffer, to `other`, so that they last while the feed goes on. */
+UPEND_MUST_CHECK enum upend_status feed_hand_over(struct feed *feed, struct span *bytes, struct buffer *other,
+                                                  struct upend_error *err);
 
 void feed_close(struct feed *feed);
 void feed_free(struct feed *feed);

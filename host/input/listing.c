@@ -1,9 +1,9 @@
 #include "input/listing.h"
 
 #include "base/file.h"
+#include "base/numbers.h"
 #include "input/arguments.h"
 #include "input/data_set.h"
-#include "input/unpacked.h"
 #include "input/walk.h"
 #include <stdlib.h>
 #include <unistd.h>
@@ -128,15 +128,14 @@ static enum upend_status add_files(struct lister *lister, const struct argument 
             return FAIL(lister->err, UPEND_ERR_INPUT, "no file in %s matches %s; check the pattern",
                         argument->path, argument->pattern);
         if (lister->request->finds_data_sets)
-            TRY(data_set_recognize(listing, first, lister->err));
+            TRY(data_set_recognize(listing, first, lister->crew, lister->err));
     } else {
-        const struct input_file file = {argument->path,
-                                        argument->kind == ARGUMENT_FILE ? "" : basename(argument->path),
-                                        argument->size,
-                                        argument->kind == ARGUMENT_STANDARD_INPUT ? FILE_STANDARD_INPUT
-                                                                                  : FILE_NAMED,
-                                        0,
-                                        0};
+        const struct input_file file = {
+            .path = argument->path,
+            .name = argument->kind == ARGUMENT_FILE ? "" : basename(argument->path),
+            .size = argument->size,
+            .unpacked_size = argument->size,
+            .origin = argument->kind == ARGUMENT_STANDARD_INPUT ? FILE_STANDARD_INPUT : FILE_NAMED};
         buffer_append(&listing->files, &file, sizeof file);
     }
     if (!has_place_in_tree(argument))
@@ -163,13 +162,18 @@ static enum upend_status run(struct lister *lister, struct buffer *expanded)
         if (__builtin_add_overflow(listing->total_bytes, listing_file(listing, i)->size,
                                    &listing->total_bytes))
             listing->total_bytes = SIZE_UNKNOWN;
-    TRY(buffer_check(&listing->files, "the list of files", lister->err));
-    return unpacked_measure(listing, lister->crew, lister->err);
+    return buffer_check(&listing->files, "the list of files", lister->err);
 }
 
 enum upend_status listing_make(struct listing *listing, const struct listing_request *request,
                                struct crew *crew, struct upend_error *err)
 {
+    listing->finds_data_sets = request->finds_data_sets;
+    listing->keeps_skipped = request->keeps_skipped;
+    listing->members = calloc(1, sizeof *listing->members);
+    if (!listing->members)
+        return FAIL_MEMORY(err, "the list of files");
+    pthread_mutex_init(&listing->members->mutex, NULL);
     struct lister lister = {.listing = listing, .request = request, .crew = crew, .err = err};
     struct buffer arguments = {0};
     const enum upend_status status = run(&lister, &arguments);
@@ -178,8 +182,48 @@ enum upend_status listing_make(struct listing *listing, const struct listing_req
     return status;
 }
 
+const char *listing_keep(const struct listing *listing, struct span text)
+{
+    pthread_mutex_lock(&listing->members->mutex);
+    const char *copy = arena_copy(&listing->members->strings, text.data, text.size);
+    pthread_mutex_unlock(&listing->members->mutex);
+    return copy;
+}
+
+static enum upend_status add_member(const struct listing *listing, const struct input_file *file,
+                                    struct upend_error *err)
+{
+    struct member_list *members = listing->members;
+    const size_t number = listing_count(listing) + members->count;
+    if (number + 1 >= UINT32_MAX)
+        return FAIL(err, UPEND_ERR_IO, "the input has more than 4,294,967,294 files");
+    struct input_file **page = &members->pages[members->count / MEMBERS_PER_PAGE];
+    if (!*page && !(*page = malloc(MEMBERS_PER_PAGE * sizeof **page)))
+        return FAIL_MEMORY(err, "the list of files");
+    (*page)[members->count++ % MEMBERS_PER_PAGE] = *file;
+    return UPEND_OK;
+}
+
+enum upend_status listing_add_members(const struct listing *listing, const struct input_file *files,
+                                      size_t count, uint32_t *first, struct upend_error *err)
+{
+    enum upend_status status = UPEND_OK;
+    pthread_mutex_lock(&listing->members->mutex);
+    *first = (uint32_t)(listing_count(listing) + listing->members->count);
+    for (size_t i = 0; i < count && status == UPEND_OK; i++)
+        status = add_member(listing, &files[i], err);
+    pthread_mutex_unlock(&listing->members->mutex);
+    return status;
+}
+
 void listing_free(struct listing *listing)
 {
+    if (listing->members) {
+        for (size_t page = 0; page < divide_up(listing->members->count, MEMBERS_PER_PAGE); page++)
+            free(listing->members->pages[page]);
+        arena_free(&listing->members->strings);
+        free(listing->members);
+    }
     buffer_free(&listing->files);
     for (size_t i = 0; i < MAX_THREADS; i++)
         arena_free(&listing->arenas[i]);

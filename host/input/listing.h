@@ -5,30 +5,61 @@
 #include "base/parallel.h"
 #include "input/notes.h"
 #include "upend/job.h"
+#include <pthread.h>
 
 #define SIZE_UNKNOWN UINT64_MAX
 
 enum file_origin {
     FILE_NAMED,
     FILE_STANDARD_INPUT,
-    FILE_IN_DATA_SET, /* Walked, in a folder of tables and JSON. */
-    FILE_IN_TREE,     /* Walked, in any other folder. */
+    FILE_IN_DATA_SET, /* Walked, in a folder or archive of tables and JSON. */
+    FILE_IN_TREE,     /* Walked, in any other. */
 };
 
+/* How a zip file keeps a member, whose bytes then open with its local header. */
+enum zip_method { ZIP_NONE, ZIP_STORED, ZIP_DEFLATED };
+
+/* Where a member's bytes are: in a file, or in memory, or with neither, still to come from its archive. */
+struct storage {
+    const char *path;
+    const uint8_t *memory;
+    uint64_t start;
+    const char *trouble; /* Why they end early, or NULL. */
+    enum zip_method method;
+    uint32_t crc;
+};
+
+/* A file on disk, a pipe, or a member of an archive. */
 struct input_file {
-    const char *path; /* As the user would write it. */
-    const char *name; /* Relative to the root. */
-    uint64_t size;    /* SIZE_UNKNOWN for a pipe or a device. */
+    const char *path;       /* As the user would write it; for a member, ARCHIVE/member. */
+    const char *name;       /* Relative to the root. */
+    uint64_t size;          /* As it is stored. SIZE_UNKNOWN if it can be read only once. */
+    uint64_t unpacked_size; /* As far as is known without opening it. */
     enum file_origin origin;
+    enum skip_reason skip;  /* Skipped files are listed only for a survey. */
     int error;              /* An errno, if it is a folder that cannot be listed. */
-    uint64_t unpacked_size; /* Of a file under 1 MiB, packed and unpacked; else SIZE_UNKNOWN. */
+    unsigned depth;         /* The archives around it. */
+    uint32_t outermost;     /* Of a member: the listed file that holds it. */
+    struct storage storage; /* Of a member. */
+};
+
+enum { MEMBERS_PER_PAGE = 1 << 16 };
+
+/* The members of archives. They are numbered after the listed files, as threads come upon them. */
+struct member_list {
+    pthread_mutex_t mutex;
+    size_t count;
+    struct arena strings;
+    struct input_file *pages[((uint64_t)UINT32_MAX + 1) / MEMBERS_PER_PAGE];
 };
 
 /* Starts zeroed. */
 struct listing {
     struct buffer files; /* struct input_file */
-    const char *root;    /* Absolute, ending in a slash. */
+    struct member_list *members;
+    const char *root; /* Absolute, ending in a slash. */
     uint64_t total_bytes;
+    bool finds_data_sets, keeps_skipped;
     struct input_tally tally;
     struct arena arenas[MAX_THREADS];
 };
@@ -37,6 +68,7 @@ struct listing_request {
     const struct upend_input *input;
     bool finds_data_sets;
     struct upend_strings outputs; /* Existing folders: never walked, and never holding an input. */
+    bool keeps_skipped;
 };
 
 /* Free the listing on failure too. */
@@ -45,14 +77,24 @@ UPEND_MUST_CHECK enum upend_status listing_make(struct listing *listing,
                                                 struct upend_error *err);
 void listing_free(struct listing *listing);
 
+/* Threads may call these two at once. The first makes a lasting copy, or NULL when memory is short. */
+const char *listing_keep(const struct listing *listing, struct span text);
+UPEND_MUST_CHECK enum upend_status listing_add_members(const struct listing *listing,
+                                                       const struct input_file *files, size_t count,
+                                                       uint32_t *first, struct upend_error *err);
+
+/* Without members. */
 static inline size_t listing_count(const struct listing *listing)
 {
     return BUFFER_COUNT(&listing->files, struct input_file);
 }
 
-static inline struct input_file *listing_file(const struct listing *listing, size_t position)
+static inline struct input_file *listing_file(const struct listing *listing, size_t number)
 {
-    return BUFFER_ITEMS(&listing->files, struct input_file) + position;
+    if (number < listing_count(listing))
+        return BUFFER_ITEMS(&listing->files, struct input_file) + number;
+    number -= listing_count(listing);
+    return listing->members->pages[number / MEMBERS_PER_PAGE] + number % MEMBERS_PER_PAGE;
 }
 
 #endif

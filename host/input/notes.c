@@ -19,30 +19,39 @@ uint64_t input_tally_skipped(const struct input_tally *tally)
     return total;
 }
 
-void input_tally_describe_skips(const struct input_tally *tally, struct buffer *text)
+void skip_describe(enum skip_reason reason, uint64_t count, struct buffer *text)
 {
     static const struct {
         const char *noun, *rest;
     } words[SKIP_REASON_COUNT] = {
+        [SKIP_NONE] = {"", ""},
         [SKIP_HIDDEN] = {"dot file", " (--hidden takes them)"},
         [SKIP_HADOOP_MARKER] = {"_ file", " beside a _SUCCESS"},
         [SKIP_LINK] = {"symbolic link", " (--follow takes them)"},
         [SKIP_SPECIAL] = {"special file", " (name a pipe directly to read it)"},
+        [SKIP_ARCHIVED_LINK] = {"archived link or device", ""},
         [SKIP_BINARY] = {"binary file", " (--encoding takes UTF-16 without a byte-order mark)"},
         [SKIP_PDF] = {"PDF file", " (convert them with pdftotext)"},
+        [SKIP_OFFICE] = {"Office file", " (save them as text, HTML or CSV)"},
+        [SKIP_ZIP_CONTAINER] = {"zip container", " not named .zip (name one directly to open it)"},
         [SKIP_BESIDE_DATA_SET] = {"file", " beside a data set, such as its README (--format takes them)"},
         [SKIP_ABOVE_HEADER] = {"row", " above a header"},
         [SKIP_REPEATED_HEADER] = {"repeated header", ""},
         [SKIP_CRAWLED_BINARY] = {"crawled response", " with neither text nor HTML"},
         [SKIP_FILTERED] = {"path", " left out by --include or --exclude"},
     };
+    buffer_printf(text, "%s%s%s", words[reason].noun, count == 1 ? "" : "s", words[reason].rest);
+}
+
+void input_tally_describe_skips(const struct input_tally *tally, struct buffer *text)
+{
     const char *separator = "";
     for (int reason = 0; reason < SKIP_REASON_COUNT; reason++) {
         const uint64_t count = tally->skipped[reason];
         if (!count)
             continue;
-        buffer_printf(text, "%s%" PRIu64 " %s%s%s", separator, count, words[reason].noun,
-                      count == 1 ? "" : "s", words[reason].rest);
+        buffer_printf(text, "%s%" PRIu64 " ", separator, count);
+        skip_describe(reason, count, text);
         separator = ", ";
     }
 }

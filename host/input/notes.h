@@ -2,14 +2,19 @@
 #ifndef UPEND_INPUT_NOTES_H
 #define UPEND_INPUT_NOTES_H
 #include "base/buffer.h"
+#include "input/sequence.h"
 
 enum skip_reason {
+    SKIP_NONE,
     SKIP_HIDDEN,
     SKIP_HADOOP_MARKER,
     SKIP_LINK,
     SKIP_SPECIAL,
+    SKIP_ARCHIVED_LINK,
     SKIP_BINARY,
     SKIP_PDF,
+    SKIP_OFFICE,
+    SKIP_ZIP_CONTAINER,
     SKIP_BESIDE_DATA_SET,
     SKIP_ABOVE_HEADER,
     SKIP_REPEATED_HEADER,
@@ -29,6 +34,9 @@ struct input_tally {
 void input_tally_add(struct input_tally *sum, const struct input_tally *part);
 uint64_t input_tally_skipped(const struct input_tally *tally);
 
+/* Appends text such as "dot file (--hidden takes them)", in the plural unless `count` is 1. */
+void skip_describe(enum skip_reason reason, uint64_t count, struct buffer *text);
+
 /* Appends text such as "2 dot files (--hidden takes them), 1 binary file". */
 void input_tally_describe_skips(const struct input_tally *tally, struct buffer *text);
 
@@ -47,7 +55,8 @@ struct reject {
 /* The notes of one split. Starts zeroed. Its lines count from the split's start until the
  * engine, which sees the splits in order, adds those of the splits before. */
 struct split_notes {
-    uint64_t number;     /* The split's position in the input. */
+    struct spot spot;    /* The split's position in the input. */
+    uint64_t number;     /* Counts splits as they are handed out, which is not in input order. */
     bool continues_file; /* It goes on where the split before stopped. */
     uint64_t lines;      /* Line ends passed, if the next split may continue the file. */
     struct input_tally tally;

@@ -50,7 +50,7 @@ bool pattern_matches(const char *pattern, const char *path)
     return !*pattern && !*path;
 }
 
-bool patterns_match(struct upend_strings patterns, const char *relative_path)
+static bool patterns_match(struct upend_strings patterns, const char *relative_path)
 {
     for (size_t i = 0; i < patterns.count; i++) {
         const char *pattern = patterns.items[i], *slash = strchr(pattern, '/');
@@ -60,4 +60,11 @@ bool patterns_match(struct upend_strings patterns, const char *relative_path)
             return true;
     }
     return false;
+}
+
+bool patterns_leave_out(struct upend_strings include, struct upend_strings exclude, const char *relative_path,
+                        bool is_folder)
+{
+    return patterns_match(exclude, relative_path) ||
+           (!is_folder && include.count && !patterns_match(include, relative_path));
 }

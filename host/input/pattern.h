@@ -5,7 +5,9 @@
 
 bool pattern_matches(const char *pattern, const char *path);
 
-/* As in .gitignore: a pattern without a slash is tried on the last component alone. */
-bool patterns_match(struct upend_strings patterns, const char *relative_path);
+/* --include and --exclude. As in .gitignore, a pattern without a slash is tried on the last component
+ * alone. A folder need not be included. */
+bool patterns_leave_out(struct upend_strings include, struct upend_strings exclude, const char *relative_path,
+                        bool is_folder);
 
 #endif

@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { FILES_PER_TASK = 512 };
+enum { FILES_PER_TASK = 512, ERRNO_BITS = 16 };
 
 struct folder {
     const char *path;
@@ -22,7 +22,7 @@ struct folder {
 /* What one thread has found. */
 struct findings {
     PER_THREAD struct buffer folders; /* struct folder *, for the next level. */
-    struct buffer files;              /* struct sort_item, with an errno as the value. */
+    struct buffer files;              /* struct sort_item, with a skip reason above an errno as the value. */
     struct input_tally tally;
 };
 
@@ -56,9 +56,9 @@ static bool is_off_limits(const struct walk *walk, const struct folder *folder, 
     return false;
 }
 
-static void add_file(struct findings *found, const char *path, int error)
+static void add_file(struct findings *found, const char *path, enum skip_reason skip, int error)
 {
-    const struct sort_item item = sort_item_make(span_of(path), (uint32_t)error);
+    const struct sort_item item = sort_item_make(span_of(path), skip << ERRNO_BITS | (uint32_t)error);
     buffer_append(&found->files, &item, sizeof item);
 }
 
@@ -72,7 +72,6 @@ static unsigned entry_type(DIR *stream, const struct dirent *entry, bool follow)
     return IFTODT(facts.st_mode);
 }
 
-/* Returns SKIP_REASON_COUNT for an entry that is taken. */
 static enum skip_reason judge_entry(const struct walk *walk, DIR *stream, const char *relative, unsigned type)
 {
     const struct upend_input *input = walk->request->input;
@@ -81,12 +80,11 @@ static enum skip_reason judge_entry(const struct walk *walk, DIR *stream, const 
         return SKIP_HIDDEN;
     if (name[0] == '_' && faccessat(dirfd(stream), "_SUCCESS", F_OK, 0) == 0)
         return SKIP_HADOOP_MARKER;
-    if (patterns_match(input->exclude, relative) ||
-        (type != DT_DIR && input->include.count && !patterns_match(input->include, relative)))
+    if (patterns_leave_out(input->include, input->exclude, relative, type == DT_DIR))
         return SKIP_FILTERED;
     if (type == DT_LNK)
         return SKIP_LINK;
-    return type == DT_REG || type == DT_DIR ? SKIP_REASON_COUNT : SKIP_SPECIAL;
+    return type == DT_REG || type == DT_DIR ? SKIP_NONE : SKIP_SPECIAL;
 }
 
 static enum upend_status read_entry(struct task *task, const struct folder *folder, DIR *stream,
@@ -103,20 +101,21 @@ static enum upend_status read_entry(struct task *task, const struct folder *fold
     if (type != DT_DIR && walk->pattern && !pattern_matches(walk->pattern, relative))
         return UPEND_OK;
     const enum skip_reason reason = judge_entry(walk, stream, relative, type);
-    if (reason != SKIP_REASON_COUNT) {
+    if (reason && !walk->request->keeps_skipped) {
         found->tally.skipped[reason]++;
         return UPEND_OK;
     }
 
     const char *path = arena_copy(arena, joined, strlen(joined));
-    struct folder *below = type == DT_DIR ? arena_alloc(arena, sizeof *below) : NULL;
-    if (!path || (type == DT_DIR && !below))
+    const bool descends = type == DT_DIR && !reason;
+    struct folder *below = descends ? arena_alloc(arena, sizeof *below) : NULL;
+    if (!path || (descends && !below))
         return FAIL_MEMORY(task->err, "the list of files");
     if (below) {
         *below = (struct folder){.path = path, .parent = folder};
         buffer_append(&found->folders, &below, sizeof below);
     } else {
-        add_file(found, path, 0);
+        add_file(found, path, reason, 0);
     }
     return UPEND_OK;
 }
@@ -144,7 +143,7 @@ static enum upend_status read_folder(struct task *task)
     errno = error;
     if (!folder->parent)
         return FAIL_ERRNO(task->err, "list", folder->path);
-    add_file(&walk->findings[task->worker], folder->path, error);
+    add_file(&walk->findings[task->worker], folder->path, SKIP_NONE, error);
     return UPEND_OK;
 }
 
@@ -157,10 +156,16 @@ static enum upend_status measure_files(struct task *task)
         const struct sort_item *item = BUFFER_ITEMS(&walk->sorted, struct sort_item) + i;
         const char *path = (const char *)item->data;
         struct stat facts = {0};
-        const bool is_output = stat(path, &facts) == 0 && is_same_file(&facts, &walk->standard_output);
-        walk->files[i] = (struct input_file){is_output ? NULL : path, path + walk->prefix_bytes,
-                                             (uint64_t)facts.st_size, FILE_IN_TREE,
-                                             (int)item->value,        0};
+        const enum skip_reason skip = item->value >> ERRNO_BITS;
+        const bool is_output =
+            !skip && stat(path, &facts) == 0 && is_same_file(&facts, &walk->standard_output);
+        walk->files[i] = (struct input_file){.path = is_output ? NULL : path,
+                                             .name = path + walk->prefix_bytes,
+                                             .size = (uint64_t)facts.st_size,
+                                             .unpacked_size = (uint64_t)facts.st_size,
+                                             .origin = FILE_IN_TREE,
+                                             .skip = skip,
+                                             .error = (int)(item->value % (1 << ERRNO_BITS))};
     }
     return UPEND_OK;
 }

@@ -166,7 +166,7 @@ static bool choose_markup(enum content content, struct page *page)
                                                                                           : MARKUP_NONE;
     if (content == CONTENT_UNTYPED && !start.size)
         return false;
-    return opens_tag || is_wide || content_skip_reason(page->bytes) == SKIP_REASON_COUNT;
+    return opens_tag || is_wide || signature_may_be_text(page->bytes);
 }
 
 static enum upend_status read_document(struct warc_parser *parser, struct page_reader *pages,

@@ -1,50 +1,23 @@
 """Compressed input: whole, concatenated, cut and damaged."""
 
-import bz2
 import gzip
 import json
-import lzma
 import os
 import struct
-import subprocess
 import zlib
-from collections.abc import Callable
 from pathlib import Path
 
 import pytest
 from conftest import Upend
 from helpers import TINY_PIECES, corpus, counted, documents_in, invert, jsonl, write
+from packing import Pack, bzip2, compress, flip, gz, spoil_checksum, xz, zstd
 
-Pack = Callable[[bytes], bytes]
-
-
-def zstd(data: bytes, *options: str) -> bytes:
-    return subprocess.run(["zstd", "-c", *options], input=data, capture_output=True, check=True).stdout
-
-
-def gz(data: bytes) -> bytes:
-    return gzip.compress(data, 1)
-
-
-def bzip2(data: bytes) -> bytes:
-    return bz2.compress(data, 1)
-
-
-each_codec = pytest.mark.parametrize(
-    ("suffix", "pack"), [(".gz", gz), (".zst", zstd), (".bz2", bzip2), (".deflate", zlib.compress)]
-)
-# Above the 1 MiB that is unpacked before any record is read.
-LARGE, LARGE_DOCUMENTS = corpus(3000, words=100)
-
-
-def flip(data: bytes, offset: int) -> bytes:
-    damaged = bytearray(data)
-    damaged[offset] ^= 4
-    return bytes(damaged)
-
-
-def spoil_checksum(suffix: str, packed: bytes) -> bytes:
-    return flip(packed, -6 if suffix == ".gz" else -2)
+CODECS = [(".gz", gz), (".zst", zstd), (".bz2", bzip2), (".xz", xz), (".deflate", zlib.compress)]
+each_codec = pytest.mark.parametrize(("suffix", "pack"), CODECS)
+# A member of more than 1 MiB is read before its checksum is known.
+LARGE, LARGE_DOCUMENTS = corpus(2400, words=100)
+# Streams end up in several runs, on more threads than there are streams.
+SPILLING = "split_bytes=400000,run_bytes=1500000"
 
 
 @each_codec
@@ -65,7 +38,7 @@ def test_long_gzip_headers_are_read_wherever_they_fall(upend: Upend) -> None:
     assert invert(upend, "-", stdin=(extra + gz(b"ant ")[10:]) * 20)[0] == {"stdin": {"ant": 20}}
 
 
-@pytest.mark.parametrize("pack", [gz, zstd, bzip2, lambda data: gz(zstd(data))])
+@pytest.mark.parametrize("pack", [gz, zstd, bzip2, xz, compress, lambda data: gz(compress(zstd(data)))])
 def test_compression_is_known_by_content(upend: Upend, pack: Pack) -> None:
     data, documents = corpus(40)
     assert invert(upend, "-", stdin=pack(data), tuning=TINY_PIECES)[0] == documents
@@ -100,7 +73,7 @@ def test_a_cut_stream_keeps_complete_records(upend: Upend, tmp_path: Path, suffi
     packed = pack(LARGE)
     write(tmp_path, {f"a.jsonl{suffix}": packed[: len(packed) * 2 // 3]})
     documents, said = invert(upend, f"a.jsonl{suffix}", status=3)
-    assert 1500 < len(documents) < 2100
+    assert 1200 < len(documents) < 1700
     assert documents == dict(list(LARGE_DOCUMENTS.items())[: len(documents)])
     assert f"a.jsonl{suffix}:{len(documents) + 1}: the " in said
     assert "cut short" in said
@@ -123,12 +96,90 @@ def test_a_small_damaged_file_is_rejected(upend: Upend, tmp_path: Path, suffix: 
 
 
 @each_codec
-def test_late_damage_fails_the_job(upend: Upend, tmp_path: Path, suffix: str, pack: Pack) -> None:
-    write(tmp_path, {f"a.jsonl{suffix}": spoil_checksum(suffix, pack(LARGE)), "b": "bee"})
-    said = upend("build", "b", f"a.jsonl{suffix}", "-o", "out", status=1).stderr
-    assert f"a.jsonl{suffix}: the " in said
-    assert "checksum" in said
-    assert not (tmp_path / "out").exists()
+def test_late_damage_leaves_no_trace(upend: Upend, tmp_path: Path, suffix: str, pack: Pack) -> None:
+    damaged = spoil_checksum(suffix, pack(b"{broken\n" + LARGE))
+    write(tmp_path, {"a": "ant", f"b.jsonl{suffix}": damaged, "c.jsonl": jsonl({"id": "d7", "text": "cow"})})
+    for tuning in ("", SPILLING):
+        documents, said = invert(upend, "a", f"b.jsonl{suffix}", "c.jsonl", status=3, tuning=tuning)
+        assert documents == counted(a="ant", d7="cow")
+        assert f"b.jsonl{suffix}: the " in said
+        assert "checksum" in said
+        assert "1 record rejected" in said
+        assert "2 documents, 2 tokens, 2 terms" in said
+
+
+@pytest.mark.parametrize(("suffix", "pack"), CODECS[:2])
+@pytest.mark.parametrize("member_bytes", [50_000, 1_100_000])
+@pytest.mark.parametrize("damaged", [0, 1, 2])
+def test_only_the_damaged_member_is_lost(
+    upend: Upend, suffix: str, pack: Pack, member_bytes: int, damaged: int
+) -> None:
+    """Members end inside lines, so the lines that reach into the damaged one go with it."""
+    lines = [b"k%06d %s\n" % (number, b"v" * 992) for number in range(3 * member_bytes // 1000)]
+    data = b"".join(lines)
+    members = [pack(data[at : at + member_bytes + 1]) for at in range(0, len(data), member_bytes + 1)]
+    members[damaged] = spoil_checksum(suffix, members[damaged])
+    start, end = damaged * (member_bytes + 1), (damaged + 1) * (member_bytes + 1)
+    kept = [line for number, line in enumerate(lines) if not start // 1001 <= number <= end // 1001]
+    for tuning in ("", SPILLING):
+        steps = ("--map", "fields 1 2", "--reduce", "count")
+        result = upend("group", "-", *steps, stdin=b"".join(members), status=3, tuning=tuning)
+        assert result.stdout == b"".join(line[:7] + b"\t1\n" for line in kept)
+        assert "1 record rejected" in result.stderr
+
+
+def test_documents_around_a_damaged_member_stay_in_order(upend: Upend) -> None:
+    before, after = corpus(30, prefix="a"), corpus(31, prefix="b")
+    stream = gz(before[0]) + spoil_checksum(".gz", gz(LARGE)) + gz(after[0]) + flip(gz(LARGE), 20) + gz(LARGE)
+    clean = upend("invert", "-", stdin=before[0] + after[0] + LARGE).stdout
+    for tuning in ("", SPILLING):
+        result = upend("invert", "-", stdin=stream, status=3, tuning=tuning)
+        assert result.stdout == clean
+        assert "stdin:31: the gzip stream is damaged" in result.stderr
+        assert "so are those after the damage" in result.stderr
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_plain_document_with_a_damaged_member_is_lost_whole(
+    upend: Upend, tmp_path: Path, encoding: str
+) -> None:
+    members = gz("ant ".encode(encoding)) + spoil_checksum(".gz", gz(b"bee " * 400_000)) + gz(b"cow ")
+    write(tmp_path, {"a.gz": members, "b": "dog"})
+    assert invert(upend, "a.gz", "b", status=3, tuning=SPILLING)[0] == counted(b="dog")
+
+
+def test_counts_of_a_damaged_member_are_not_summed(upend: Upend, tmp_path: Path) -> None:
+    line = b"ant--a.txt\t1\n"
+    write(tmp_path, {"a.gz": gz(line * 2), "b.gz": spoil_checksum(".gz", gz(line * 100_000)), "c.Z": compress(line)})
+    result = upend("invert", "--from-counts", "a.gz", "b.gz", "c.Z", status=3, tuning=SPILLING)
+    assert result.stdout == b"ant\ta.txt-->3\t\n"
+
+
+def test_streams_side_by_side_give_the_result_of_one_thread(upend: Upend, tmp_path: Path) -> None:
+    texts = [json.loads(line)["text"] for line in LARGE.splitlines()]
+    records = jsonl(*({"text": text} for text in texts[:900])) + b"{broken\n"
+    files = {f"in/{number}.jsonl.bz2": bzip2(records * (1 + number % 3)) for number in range(4)}
+    write(tmp_path, files | {"in/1.txt.xz": xz(" ".join(texts).encode()), "in/2.txt": "ant"})
+    for command in (["invert"], ["group", "--map", "fields 2 1", "--map", "words"]):
+        alone = upend(*command, "in", "--threads", 1, "--quiet", "--allow-rejects")
+        assert upend(*command, "in", "--threads", 6, "--quiet", "--allow-rejects", tuning=SPILLING) == alone
+    said = upend("invert", "in", "--threads", 6, "--strict", status=1, tuning=SPILLING).stderr
+    assert "in/0.jsonl.bz2:901: " in said
+
+
+def test_pipes_are_opened_one_after_another(upend: Upend, tmp_path: Path) -> None:
+    for name in "ab":
+        os.mkfifo(tmp_path / name)
+    with upend.start("build", "a", "b", "--format", "lines", "-o", "out", "--threads", 4, tuning=SPILLING) as job:
+        for name in "ab":
+            (tmp_path / name).write_bytes(LARGE)
+        assert b"4,800 documents" in job.communicate(timeout=60)[1]
+
+
+def test_unix_compress_is_read_unless_it_is_damaged(upend: Upend) -> None:
+    packed = compress(LARGE)
+    assert invert(upend, "-", stdin=packed)[0] == LARGE_DOCUMENTS
+    assert "Unix compress" in upend("invert", "-", stdin=packed[:3] + b"\xff" * 9, status=1).stderr
 
 
 def test_no_flipped_bit_gets_a_wrong_word_indexed(upend: Upend, tmp_path: Path) -> None:
@@ -143,11 +194,9 @@ def test_no_flipped_bit_gets_a_wrong_word_indexed(upend: Upend, tmp_path: Path) 
 
 def test_other_compression_is_rejected_by_name(upend: Upend, tmp_path: Path) -> None:
     files = {
-        "xz": ("a", lzma.compress(b"ant bee")),
-        "Unix compress": ("b", b"\x1f\x9d\x90ant bee"),
+        "7-Zip": ("a", b"7z\xbc\xaf\x27\x1c\0ant bee"),
         "lz4": ("c", b"\x04\x22\x4d\x18ant bee"),
         "Snappy": ("part-r-00000.snappy", b"ant bee"),
-        "zip": ("d.zip", b"PK\3\4ant bee"),
     }
     write(tmp_path / "in", dict(files.values()) | {"good": "cow"})
     documents, said = invert(upend, "in", status=3)

@@ -131,7 +131,10 @@ def test_a_source_tree_is_plain_documents(upend: Upend, tmp_path: Path) -> None:
     texts = {"main.c": "int ant;", "package.json": '{"name": "ant", "text": "x"}', "n.tsv": "1\t2\n3\tant\n"}
     write(tmp_path / "in", texts | {"a.png": b"\x89PNG\r\n\x1a\n\0\0", "a.jar": b"PK\3\4\x14\0ant"})
     assert names(upend, "in") == ["main.c", "n.tsv", "package.json"]
-    assert "2 binary files" in invert(upend, "in")[1]
+    said = invert(upend, "in", "--report", "report")[1]
+    assert "1 binary file" in said
+    assert "1 zip container not named .zip" in said
+    assert json.loads((tmp_path / "report").read_text())["skipped"] == 2
     assert "a binary file" in invert(upend, "in/main.c", "in/a.png", status=3)[1]
 
 

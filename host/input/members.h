@@ -1,0 +1,41 @@
+/* Takes the members of an archive into the listing, a batch at a time. */
+#ifndef UPEND_INPUT_MEMBERS_H
+#define UPEND_INPUT_MEMBERS_H
+#include "input/container.h"
+#include "input/data_set.h"
+
+/* Opening a file takes about as long as indexing this much. */
+enum { FILE_COST_BYTES = 2048 };
+
+/* Starts zeroed. */
+struct members {
+    struct container container;
+    enum signature signature;
+    uint32_t outermost;
+    struct census census;
+    bool has_census;
+    struct buffer files; /* struct input_file: the batch in hand. */
+};
+
+/* Starts zeroed. Its taker frees `held` and `feed`, on failure too. */
+struct member_batch {
+    uint32_t first, end;   /* Files of the listing. A fault of the archive itself is one of them. */
+    struct buffer held;    /* The bytes of those that were taken out of a stream. */
+    uint64_t stored_bytes; /* Of those that stay where they are in a file. */
+    struct feed feed;      /* If open: file `end`, too large to be held. Read it before the next batch. */
+    bool is_last;
+};
+
+/* Borrows a feed that is at the start of the archive `file`. Close the members on failure too. */
+UPEND_MUST_CHECK enum upend_status members_open(struct members *members, const struct reading *reading,
+                                                uint32_t file, struct feed *feed, enum signature signature,
+                                                struct upend_error *err);
+
+/* Counts those that it skips. */
+UPEND_MUST_CHECK enum upend_status members_next(struct members *members, size_t target_bytes,
+                                                struct member_batch *batch, struct input_tally *tally,
+                                                struct upend_error *err);
+
+void members_close(struct members *members);
+
+#endif

@@ -1,0 +1,83 @@
+#include "input/survey.h"
+
+#include "base/numbers.h"
+#include "input/source.h"
+#include <stdlib.h>
+
+struct survey {
+    struct reading reading; /* First, so that the witness finds the rest. */
+    const struct survey_request *request;
+    struct listing listing;
+    struct source source;
+    struct reader reader;
+};
+
+static enum upend_status witness(const struct reading *reading, uint32_t file, const struct layout *layout,
+                                 struct split_notes *notes, struct upend_error *err)
+{
+    const struct survey_request *request = ((const struct survey *)reading)->request;
+    const enum survey_verdict verdict = layout->format != FORMAT_AUTO ? SURVEY_READ
+                                        : notes->rejects.size         ? SURVEY_REJECTED
+                                                                      : SURVEY_SKIPPED;
+    struct buffer text = {0};
+    if (verdict == SURVEY_READ)
+        layout_describe(reading, layout, &text);
+    if (verdict == SURVEY_REJECTED)
+        buffer_printf(&text, "%s", (const char *)notes->causes.data);
+    for (int reason = 0; verdict == SURVEY_SKIPPED && reason < SKIP_REASON_COUNT; reason++)
+        if (notes->tally.skipped[reason])
+            skip_describe(reason, 1, &text);
+    buffer_printf(&text, "%s", text.size ? "" : "an empty pipe");
+    notes->tally = (struct input_tally){0};
+    notes->rejects.size = notes->causes.size = 0;
+
+    enum upend_status status = buffer_check(&text, "a message", err);
+    if (status == UPEND_OK)
+        status = request->take(request->context, listing_file(reading->listing, file), verdict,
+                               (const char *)text.data, err);
+    buffer_free(&text);
+    return status;
+}
+
+static enum upend_status run(struct survey *survey, struct crew *crew, struct upend_error *err)
+{
+    const struct survey_request *request = survey->request;
+    struct reading *reading = &survey->reading;
+    *reading = (struct reading){.listing = &survey->listing,
+                                .crew = crew,
+                                .block_bytes = HEAD_BYTES,
+                                .split_bytes = MIB,
+                                .line_max_bytes = RECORD_MAX_BYTES,
+                                .streams_bytes = SIZE_MAX,
+                                .witness = witness};
+    TRY(reading_init(reading, request->input, request->reads_byte_lines, err));
+    const struct listing_request wanted = {request->input, reading->format == FORMAT_AUTO, request->outputs,
+                                           true};
+    TRY(listing_make(&survey->listing, &wanted, crew, err));
+    TRY(source_init(&survey->source, reading, err));
+    survey->reader.parser.reading = reading;
+    while (!source_is_exhausted(&survey->source)) {
+        TRY(crew_check(crew, err));
+        struct split_notes notes = {0};
+        const enum upend_status status = source_read(&survey->source, &survey->reader, &notes, err);
+        notes_free(&notes);
+        TRY(status);
+        spot_remove(&notes.spot);
+    }
+    return UPEND_OK;
+}
+
+enum upend_status survey_input(const struct survey_request *request, struct crew *crew,
+                               struct upend_error *err)
+{
+    struct survey *survey = calloc(1, sizeof *survey);
+    if (!survey)
+        return FAIL_MEMORY(err, "the list of files");
+    survey->request = request;
+    const enum upend_status status = run(survey, crew, err);
+    reader_free(&survey->reader);
+    source_free(&survey->source);
+    listing_free(&survey->listing);
+    free(survey);
+    return status;
+}
