@@ -82,12 +82,12 @@ static enum upend_status read_input(struct indexer *indexer, struct job *job, st
         TRY(documents_add(&indexer->documents, job, &indexer->pipeline.listing, run, err));
         TRY(store_add_run(&indexer->store, run, err));
         job_lap(job, "documents");
-        if (is_last && !indexer->spills.segments.size)
+        if (is_last && job->report->runs == 1)
             break;
         TRY(documents_label(&indexer->documents, &job->crew, run, err));
         TRY(spills_add(&indexer->spills, job, run, lists_reducer(&indexer->lists), err));
     }
-    return UPEND_OK;
+    return spills_arrange(&indexer->spills, &indexer->pipeline.ledger, err);
 }
 
 static enum upend_status index_input(struct indexer *indexer, struct job *job, struct segment_writer *writer,
@@ -96,7 +96,7 @@ static enum upend_status index_input(struct indexer *indexer, struct job *job, s
     struct documents *documents = &indexer->documents;
     TRY(read_input(indexer, job, err));
     job_progress(job, "writing", 0, 0);
-    TRY(documents_seal(documents, err));
+    TRY(documents_seal(documents, &indexer->pipeline.ledger, err));
     TRY(drops_apply(documents, &indexer->pipeline, err));
     if (documents->count == documents->dropped_count)
         return pipeline_fail_empty(&indexer->pipeline, "documents", err);
@@ -106,7 +106,7 @@ static enum upend_status index_input(struct indexer *indexer, struct job *job, s
     job_lap(job, "documents");
 
     if (indexer->extras.text) {
-        TRY(store_write(&indexer->store, documents, writer, err));
+        TRY(store_write(&indexer->store, &indexer->pipeline.ledger, documents, writer, err));
         job_lap(job, "write");
     }
     const struct length_table table = {indexer->short_lengths, bounds_typical_offset(&writer->footer.totals)};

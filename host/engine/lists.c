@@ -82,10 +82,11 @@ struct reducer lists_reducer(struct lists *lists)
     return (struct reducer){sizeof(uint64_t), scatter_counts, encode, lists, false};
 }
 
-static bool copy_positions(struct positions_decoder *decoder, uint64_t count, struct list_encoder *encoder)
+static bool copy_positions(struct positions_decoder *decoder, uint64_t count, uint64_t first,
+                           struct list_encoder *encoder)
 {
     uint64_t positions[PACK_VALUES];
-    for (uint64_t next = 0, size; count; count -= size) {
+    for (uint64_t next = first, size; count; count -= size) {
         size = min_u64(count, PACK_VALUES);
         if (!positions_read(decoder, &next, positions, size))
             return false;
@@ -95,21 +96,24 @@ static bool copy_positions(struct positions_decoder *decoder, uint64_t count, st
 }
 
 /* Adds a spilled list under its documents' final numbers. False if it is damaged. */
-static bool copy_list(const struct documents *documents, struct span list, struct list_encoder *encoder)
+static bool copy_list(const struct documents *documents, const struct passage *passage, struct span list,
+                      struct list_encoder *encoder)
 {
     struct postings_decoder decoder;
     struct positions_decoder positions;
-    postings_begin(&decoder, list, documents->count, encoder->has_positions);
+    const uint32_t shift = (uint32_t)(passage->first_document - passage->first_row);
+    postings_begin(&decoder, list, passage->first_row + passage->row_count, encoder->has_positions);
     for (struct posting_block block; postings_next(&decoder, &block);) {
         if (encoder->has_positions)
             positions_begin(&positions, decoder.positions, &block);
         for (size_t i = 0; i < block.count; i++) {
-            const uint32_t document = documents_final_number(documents, block.documents[i]);
+            const uint32_t document = documents_final_number(documents, block.documents[i] + shift);
+            const uint64_t first = block.documents[i] == passage->first_row ? passage->first_position : 0;
             if (document != NO_DOCUMENT)
                 list_add(encoder, document, block.counts[i]);
             if (encoder->has_positions &&
                 !(document == NO_DOCUMENT ? positions_skip(&positions, block.counts[i])
-                                          : copy_positions(&positions, block.counts[i], encoder)))
+                                          : copy_positions(&positions, block.counts[i], first, encoder)))
                 return false;
         }
     }
@@ -119,6 +123,7 @@ static bool copy_list(const struct documents *documents, struct span list, struc
 struct merging {
     const struct lists *lists;
     struct segment_list spills;
+    const struct passage *const *passages;
     struct term_ranges ranges;
 };
 
@@ -130,7 +135,8 @@ static enum upend_status merge_range(struct task *task, struct table_builder *bu
     TRY(term_merge_begin(merge, merging->spills, &merging->ranges, task->item, task->err));
     while (merge->has_term) {
         for (size_t i = 0; i < merge->value_count; i++)
-            if (!copy_list(merging->lists->documents, merge->values[i].bytes, &writer->encoder))
+            if (!copy_list(merging->lists->documents, merging->passages[merge->values[i].segment],
+                           merge->values[i].bytes, &writer->encoder))
                 return FAIL(task->err, UPEND_ERR_IO, "the temporary file %s is damaged; check the disk",
                             merging->spills.segments[merge->values[i].segment].path);
         struct span list;
@@ -145,7 +151,9 @@ static enum upend_status merge_range(struct task *task, struct table_builder *bu
 static enum upend_status merge_spills(const struct lists *lists, const struct spills *spills,
                                       struct segment_writer *writer, struct upend_error *err)
 {
-    struct merging merging = {.lists = lists, .spills = spills_list(spills)};
+    struct merging merging = {.lists = lists,
+                              .spills = spills_list(spills),
+                              .passages = BUFFER_ITEMS(&spills->passages, const struct passage *)};
     enum upend_status status = spills_plan(spills, MIB, &merging.ranges, err);
     if (status == UPEND_OK)
         status = segment_write_table(writer, SECTION_TERMS, term_ranges_count(&merging.ranges), merge_range,
@@ -162,12 +170,12 @@ enum upend_status lists_write(struct lists *lists, struct job *job, struct run *
         lists->writers[i].encoder.table = table;
         lists->writers[i].posting_count = 0;
     }
-    if (spills->segments.size) {
+    if (job->report->runs > 1) {
         TRY(merge_spills(lists, spills, writer, err));
         job_lap(job, "merge");
     } else {
         TRY(documents_label(lists->documents, &job->crew, run, err));
-        TRY(reduce_run(job, run, lists_reducer(lists), writer, err));
+        TRY(reduce_passage(job, run, 0, lists_reducer(lists), writer, err));
     }
     for (unsigned i = 0; i < lists->threads; i++)
         writer->footer.totals.postings += lists->writers[i].posting_count;

@@ -20,8 +20,8 @@ UPEND_MUST_CHECK enum upend_status lists_init(struct lists *lists, const struct 
 /* For a run that documents_label has labelled. */
 struct reducer lists_reducer(struct lists *lists);
 
-/* Writes the segment's terms and counts its postings: from the spills, or if there are none from the run. The
- * documents have their final numbers. */
+/* Writes the segment's terms and counts its postings: from the spills, or from the run if it is the only one.
+ * The documents have their final numbers. */
 UPEND_MUST_CHECK enum upend_status lists_write(struct lists *lists, struct job *job, struct run *run,
                                                const struct spills *spills, struct length_table table,
                                                struct segment_writer *writer, struct upend_error *err);

@@ -61,17 +61,43 @@ enum upend_status store_add(struct store *store, unsigned worker, struct portion
     }
 }
 
+static void append_shifted(struct buffer *to, const struct buffer *from, struct stretch blocks,
+                           uint32_t shift)
+{
+    for (size_t i = blocks.first; i < blocks.end; i++) {
+        struct text_block block = BUFFER_ITEMS(from, struct text_block)[i];
+        block.first_document += shift;
+        block.last_document += shift;
+        buffer_append(to, &block, sizeof block);
+    }
+}
+
 enum upend_status store_add_run(struct store *store, const struct run *run, struct upend_error *err)
 {
-    for (size_t i = 0; i < run->portion_count; i++) {
-        const struct portion *portion = run->portions[i];
-        for (size_t k = 0; k < BUFFER_COUNT(&portion->text_blocks, struct text_block); k++) {
-            struct text_block block = BUFFER_ITEMS(&portion->text_blocks, struct text_block)[k];
-            block.first_document += (uint32_t)portion->first_document;
-            block.last_document += (uint32_t)portion->first_document;
-            buffer_append(&store->blocks, &block, sizeof block);
+    for (size_t i = 0; i < run_passage_count(run); i++) {
+        struct passage *passage = run_passage(run, i);
+        passage->text_blocks.first = BUFFER_COUNT(&store->blocks, struct text_block);
+        for (size_t k = 0; k < passage->portion_count; k++) {
+            const struct portion *portion = run_portion(run, passage->first_portion + k);
+            const struct stretch all = {0, BUFFER_COUNT(&portion->text_blocks, struct text_block)};
+            append_shifted(&store->blocks, &portion->text_blocks, all, (uint32_t)portion->first_document);
         }
+        passage->text_blocks.end = BUFFER_COUNT(&store->blocks, struct text_block);
     }
+    return buffer_check(&store->blocks, "the stored text", err);
+}
+
+/* Puts the blocks in input order, under their documents' provisional numbers. */
+static enum upend_status arrange(struct store *store, const struct ledger *ledger, struct upend_error *err)
+{
+    struct buffer arranged = {0};
+    for (size_t i = 0; i < ledger_count(ledger); i++) {
+        const struct passage *passage = ledger_passage(ledger, i);
+        append_shifted(&arranged, &store->blocks, passage->text_blocks,
+                       (uint32_t)(passage->first_document - passage->first_row));
+    }
+    buffer_free(&store->blocks);
+    store->blocks = arranged;
     return buffer_check(&store->blocks, "the stored text", err);
 }
 
@@ -157,9 +183,11 @@ static enum upend_status write_sections(struct writing *writing, struct segment_
     return segment_write_at(writer, offset, buffer_span(&writing->directory), err);
 }
 
-enum upend_status store_write(struct store *store, const struct documents *documents,
-                              struct segment_writer *writer, struct upend_error *err)
+enum upend_status store_write(struct store *store, const struct ledger *ledger,
+                              const struct documents *documents, struct segment_writer *writer,
+                              struct upend_error *err)
 {
+    TRY(arrange(store, ledger, err));
     struct writing writing = {.store = store, .documents = documents, .writer = writer};
     const enum upend_status status = write_sections(&writing, writer, err);
     buffer_free(&writing.directory);

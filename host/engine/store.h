@@ -10,7 +10,7 @@ struct store {
     atomic_uint_least64_t file_bytes;
     unsigned threads;
     struct text_packer *packers;
-    struct buffer blocks; /* struct text_block, in input order, with provisional numbers. */
+    struct buffer blocks; /* struct text_block, as the runs bring them. */
 };
 
 /* Free the store on failure too. */
@@ -29,7 +29,8 @@ UPEND_MUST_CHECK enum upend_status store_add_run(struct store *store, const stru
                                                  struct upend_error *err);
 
 /* After documents_renumber. */
-UPEND_MUST_CHECK enum upend_status store_write(struct store *store, const struct documents *documents,
+UPEND_MUST_CHECK enum upend_status store_write(struct store *store, const struct ledger *ledger,
+                                               const struct documents *documents,
                                                struct segment_writer *writer, struct upend_error *err);
 
 void store_free(struct store *store);
