@@ -17,7 +17,7 @@ struct bounds {
 };
 
 /* A short float is a float that is not negative, rounded down to 8 bits of mantissa. */
-enum { SHORT_FLOAT_SHIFT = 15 };
+enum { SHORT_FLOAT_SHIFT = 15, SHORT_FLOAT_MAX = 0xfeff };
 
 static inline uint16_t short_float_of(float value)
 {

@@ -1,7 +1,7 @@
 #include "index/packing.h"
 
-#include "base/numbers.h"
-#include "base/simd.h"
+#include "index/packing_leaves.h"
+#include <stdatomic.h>
 
 enum {
     HIGH_BITS = 8,
@@ -98,40 +98,85 @@ uint8_t *pack(uint8_t *out, struct values *values)
     return pack_values(out, values);
 }
 
-struct packed {
-    unsigned width;
-    struct span bits, exceptions;
-};
-
-/* On damage, what it returns is still safe to decode. */
-static inline struct packed take_packed(struct cursor *cursor, size_t count)
+/* Returns a width that every value fits. */
+ALWAYS_INLINE unsigned unpack(struct cursor *cursor, uint32_t *values, size_t count, bits_leaf *read_bits)
 {
-    struct packed packed = {.width = cursor_byte(cursor)};
-    const size_t exceptions = cursor_byte(cursor);
-    packed.bits = cursor_bytes(cursor, divide_up(packed.width * count, 8));
-    packed.exceptions = cursor_bytes(cursor, 2 * exceptions);
-    cursor->failed |= packed.width > 32;
-    packed.width = cursor->failed ? 0 : packed.width;
-    return packed;
-}
-
-void unpack(struct cursor *cursor, uint32_t *values, size_t count)
-{
-    const struct packed packed = take_packed(cursor, count);
+    struct cursor own = *cursor;
+    const struct packed packed = take_packed(&own, count);
     const unsigned width = packed.width;
-    const uint64_t mask = ((uint64_t)1 << width) - 1;
-    for (size_t i = 0; i < count; i++)
-        values[i] = (uint32_t)(load_u64(packed.bits.data + i * width / 8) >> i * width % 8 & mask);
+    if (width <= LEAF_MAX_WIDTH)
+        read_bits(packed.bits.data, width, values, count);
+    else
+        bits_portable(packed.bits.data, width, values, count);
     for (size_t i = 0; i < packed.exceptions.size; i += 2) {
         const size_t position = packed.exceptions.data[i];
         if (position < count)
             values[position] |= (uint32_t)((uint64_t)packed.exceptions.data[i + 1] << width);
         else
-            cursor->failed = true;
+            own.failed = true;
     }
+    *cursor = own;
+    return width + (packed.exceptions.size ? HIGH_BITS : 0);
 }
 
-void unpack_skip(struct cursor *cursor, size_t count)
+ALWAYS_INLINE void unpack_counts(struct cursor *cursor, uint64_t *counts, size_t count, bits_leaf *read_bits)
 {
-    take_packed(cursor, count);
+    _Alignas(64) uint32_t values[PACK_VALUES];
+    unpack(cursor, values, count, read_bits);
+    for (size_t i = 0; i < count; i++)
+        counts[i] = values[i] + (uint64_t)1;
+}
+
+ALWAYS_INLINE uint64_t unpack_documents(struct cursor *cursor, uint32_t *documents, size_t count,
+                                        uint64_t next, bits_leaf *read_bits, rise_leaf *rise)
+{
+    enum { SUMMABLE_WIDTH = 24 }; /* A pack of such gaps spans less than 2^32. */
+    if (unpack(cursor, documents, count, read_bits) <= SUMMABLE_WIDTH) {
+        rise(documents, count, (uint32_t)next);
+        return next + (documents[count - 1] - (uint32_t)next) + 1;
+    }
+    for (size_t i = 0; i < count; next++, i++)
+        documents[i] = (uint32_t)(next += documents[i]);
+    return next;
+}
+
+#define DEFINE_UNPACKER(level, target)                                                                       \
+    target static void values_##level(struct cursor *cursor, uint32_t *values, size_t count)                 \
+    {                                                                                                        \
+        unpack(cursor, values, count, bits_##level);                                                         \
+    }                                                                                                        \
+    target static void counts_##level(struct cursor *cursor, uint64_t *counts, size_t count)                 \
+    {                                                                                                        \
+        unpack_counts(cursor, counts, count, bits_##level);                                                  \
+    }                                                                                                        \
+    target static uint64_t documents_##level(struct cursor *cursor, uint32_t *documents, size_t count,       \
+                                             uint64_t next)                                                  \
+    {                                                                                                        \
+        return unpack_documents(cursor, documents, count, next, bits_##level, rise_##level);                 \
+    }                                                                                                        \
+    static const struct unpacker unpacker_##level = {values_##level, counts_##level, documents_##level};
+
+DEFINE_UNPACKER(portable, )
+#ifdef __x86_64__
+DEFINE_UNPACKER(avx2, TARGET_AVX2)
+DEFINE_UNPACKER(avx512, TARGET_AVX512)
+#endif
+
+const struct unpacker *unpacker_of(enum simd_level level)
+{
+#ifdef __x86_64__
+    if (level != SIMD_PORTABLE)
+        return level == SIMD_AVX512 ? &unpacker_avx512 : &unpacker_avx2;
+#endif
+    (void)level;
+    return &unpacker_portable;
+}
+
+const struct unpacker *unpacker_default(void)
+{
+    static const struct unpacker *_Atomic chosen;
+    const struct unpacker *unpacker = atomic_load_explicit(&chosen, memory_order_relaxed);
+    if (!unpacker)
+        atomic_store_explicit(&chosen, unpacker = unpacker_of(simd_level()), memory_order_relaxed);
+    return unpacker;
 }

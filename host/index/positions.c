@@ -5,9 +5,12 @@
 void positions_begin(struct positions_decoder *decoder, struct span bytes, const struct posting_block *block)
 {
     decoder->cursor = cursor_over(bytes);
-    decoder->left = decoder->at = decoder->count = 0;
+    decoder->unpacker = unpacker_default();
+    decoder->at = decoder->count = 0;
+    uint64_t total = 0;
     for (size_t i = 0; i < block->count; i++)
-        decoder->left += block->counts[i];
+        total += block->counts[i];
+    decoder->left = total;
 }
 
 static bool next_pack(struct positions_decoder *decoder, bool is_needed)
@@ -24,9 +27,9 @@ static bool next_pack(struct positions_decoder *decoder, bool is_needed)
             decoder->highs[i] = (uint32_t)(gap >> 32);
         }
     } else if (is_needed) {
-        unpack(cursor, decoder->gaps, decoder->count);
+        decoder->unpacker->values(cursor, decoder->gaps, decoder->count);
     } else {
-        unpack_skip(cursor, decoder->count);
+        take_packed(cursor, decoder->count);
     }
     cursor->failed |= !decoder->count || (!decoder->left && cursor_left(cursor));
     return !cursor->failed;
@@ -59,4 +62,25 @@ bool positions_skip(struct positions_decoder *decoder, uint64_t count)
     }
     decoder->at += count;
     return true;
+}
+
+bool positions_advance(struct positions_decoder *decoder, struct position_walk *walk, uint64_t target)
+{
+    uint64_t next = walk->next;
+    while (next <= target && walk->left) {
+        if (decoder->at == decoder->count && !next_pack(decoder, true))
+            return false;
+        size_t at = decoder->at;
+        const size_t end = at + min_u64(walk->left, decoder->count - at);
+        if (decoder->is_wide)
+            next += ((uint64_t)decoder->highs[at] << 32 | decoder->gaps[at]) + 1, at++;
+        else
+            do
+                next += decoder->gaps[at++] + (uint64_t)1;
+            while (next <= target && at < end);
+        walk->left -= at - decoder->at;
+        decoder->at = at;
+    }
+    walk->next = next;
+    return next > target;
 }

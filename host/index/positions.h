@@ -4,10 +4,11 @@
 #include "index/postings.h"
 
 struct positions_decoder {
-    struct cursor cursor; /* `failed` means damage. */
-    uint64_t left;        /* Positions in the packs ahead. */
-    size_t at, count;     /* In the pack at hand. */
-    bool is_wide;         /* It has `highs`. */
+    struct cursor cursor;            /* `failed` means damage. */
+    const struct unpacker *unpacker; /* May be set to another. */
+    uint64_t left;                   /* Positions in the packs ahead. */
+    size_t at, count;                /* In the pack at hand. */
+    bool is_wide;                    /* It has `highs`. */
     uint32_t gaps[PACK_VALUES], highs[PACK_VALUES];
 };
 
@@ -20,5 +21,14 @@ bool positions_read(struct positions_decoder *decoder, uint64_t *next, uint64_t 
 
 /* Passes whole documents' positions, without decoding the packs between. False on damage. */
 bool positions_skip(struct positions_decoder *decoder, uint64_t count);
+
+/* How far a reader has come in one document's positions. Starts with `left` at their number. */
+struct position_walk {
+    uint64_t next; /* One past the last that was read. */
+    uint64_t left;
+};
+
+/* Reads on until the last position read is at least `target`. False if there is none, or on damage. */
+bool positions_advance(struct positions_decoder *decoder, struct position_walk *walk, uint64_t target);
 
 #endif

@@ -6,7 +6,8 @@ void postings_begin(struct postings_decoder *decoder, struct span list, uint64_t
                     bool has_positions)
 {
     struct cursor cursor = cursor_over(list);
-    *decoder = (struct postings_decoder){.document_limit = document_limit, .has_positions = has_positions};
+    *decoder = (struct postings_decoder){
+        .document_limit = document_limit, .has_positions = has_positions, .unpacker = unpacker_default()};
     decoder->is_single = list.size && list.data[0] & 1;
     decoder->count = decoder->is_single ? 1 : cursor_varint(&cursor) >> 1;
     cursor.failed |= !decoder->count || decoder->count > document_limit;
@@ -26,7 +27,7 @@ void postings_begin(struct postings_decoder *decoder, struct span list, uint64_t
     decoder->block_count = decoder->failed ? 0 : blocks;
 }
 
-/* These return one past the last document. */
+/* Returns one past the last document. */
 static uint64_t get_varints(struct cursor *cursor, bool is_single, uint64_t next_document,
                             struct posting_block *block)
 {
@@ -40,19 +41,6 @@ static uint64_t get_varints(struct cursor *cursor, bool is_single, uint64_t next
     return next_document;
 }
 
-static uint64_t get_packed(struct cursor *cursor, uint64_t next_document, struct posting_block *block)
-{
-    uint32_t counts[BLOCK_POSTINGS];
-    unpack(cursor, block->documents, block->count);
-    unpack(cursor, counts, block->count);
-    for (size_t i = 0; i < block->count; i++) {
-        next_document += block->documents[i] + (uint64_t)1;
-        block->documents[i] = (uint32_t)(next_document - 1);
-        block->counts[i] = counts[i] + (uint64_t)1;
-    }
-    return next_document;
-}
-
 static struct span stretch_of(struct postings_decoder *decoder, struct span whole, uint64_t start,
                               uint64_t end)
 {
@@ -60,28 +48,47 @@ static struct span stretch_of(struct postings_decoder *decoder, struct span whol
     return decoder->failed ? span_head(whole, 0) : (struct span){whole.data + start, end - start};
 }
 
-bool postings_next(struct postings_decoder *decoder, struct posting_block *block)
+bool postings_next_documents(struct postings_decoder *decoder, struct posting_block *block)
 {
     if (decoder->next_block >= decoder->block_count || decoder->failed)
         return false;
     const size_t number = decoder->next_block++;
     const struct skip *skip = decoder->skips ? &decoder->skips[number] : NULL;
     const bool follows = skip && number;
-    struct cursor cursor = cursor_over(
-        skip ? stretch_of(decoder, decoder->blocks, follows ? skip[-1].end : 0, skip->end) : decoder->blocks);
+    struct cursor *cursor = &decoder->rest;
+    *cursor = cursor_over(skip ? stretch_of(decoder, decoder->blocks, follows ? skip[-1].end : 0, skip->end)
+                               : decoder->blocks);
+    decoder->block_start = cursor->at;
     block->count = min_u64(decoder->count - number * BLOCK_POSTINGS, BLOCK_POSTINGS);
     const uint64_t first = follows ? skip[-1].last_document + (uint64_t)1 : 0;
-    const uint64_t end = takes_varints(&cursor, block->count)
-                             ? get_varints(&cursor, decoder->is_single, first, block)
-                             : get_packed(&cursor, first, block);
-    if (decoder->has_positions && skip) {
-        const uint8_t *position_end = decoder->position_ends + 8 * number;
-        decoder->positions = stretch_of(decoder, decoder->all_positions,
-                                        follows ? load_u64(position_end - 8) : 0, load_u64(position_end));
-    } else if (decoder->has_positions) {
-        decoder->positions = cursor_bytes(&cursor, cursor_left(&cursor));
-    }
-    decoder->failed |= cursor.failed || cursor_left(&cursor) || end > decoder->document_limit ||
-                       (skip && end - 1 != skip->last_document);
+    decoder->has_counts = takes_varints(cursor, block->count);
+    const uint64_t end = decoder->has_counts
+                             ? get_varints(cursor, decoder->is_single, first, block)
+                             : decoder->unpacker->documents(cursor, block->documents, block->count, first);
+    decoder->failed |=
+        cursor->failed || end > decoder->document_limit || (skip && end - 1 != skip->last_document);
     return !decoder->failed;
+}
+
+bool postings_read_counts(struct postings_decoder *decoder, struct posting_block *block)
+{
+    struct cursor *cursor = &decoder->rest;
+    if (!decoder->has_counts)
+        decoder->unpacker->counts(cursor, block->counts, block->count);
+    if (decoder->has_positions && decoder->skips) {
+        const size_t number = decoder->next_block - 1;
+        const uint8_t *end = decoder->position_ends + 8 * number;
+        decoder->positions =
+            stretch_of(decoder, decoder->all_positions, number ? load_u64(end - 8) : 0, load_u64(end));
+    } else if (decoder->has_positions) {
+        decoder->positions = (struct span){cursor->at, cursor_left(cursor)};
+        cursor->end = cursor->at;
+    }
+    decoder->failed |= cursor->failed || cursor_left(cursor);
+    return !decoder->failed;
+}
+
+bool postings_next(struct postings_decoder *decoder, struct posting_block *block)
+{
+    return postings_next_documents(decoder, block) && postings_read_counts(decoder, block);
 }

@@ -26,7 +26,8 @@ _Static_assert(sizeof(struct skip) == 16, "this is a file layout");
 
 struct postings_decoder {
     bool failed; /* The list is damaged. */
-    bool has_positions, is_single;
+    bool has_positions, is_single, has_counts;
+    const struct unpacker *unpacker; /* May be set to another. */
     uint64_t count, document_limit;
     size_t block_count;
     size_t next_block;        /* May be set to any block. */
@@ -34,6 +35,8 @@ struct postings_decoder {
     const uint8_t *position_ends;
     struct span blocks, all_positions; /* With one block, the first holds both. */
     struct span positions;             /* Of the block that was decoded last. */
+    const uint8_t *block_start;        /* Its bytes from here up to `rest` are read. */
+    struct cursor rest;
 };
 
 /* `list` is padded. A document at or above the limit is damage. */
@@ -42,5 +45,9 @@ void postings_begin(struct postings_decoder *decoder, struct span list, uint64_t
 
 /* False at the end, or on damage. */
 bool postings_next(struct postings_decoder *decoder, struct posting_block *block);
+
+/* The same in two steps, for readers that seldom need the second, which also sets `positions`. */
+bool postings_next_documents(struct postings_decoder *decoder, struct posting_block *block);
+bool postings_read_counts(struct postings_decoder *decoder, struct posting_block *block);
 
 #endif

@@ -95,14 +95,13 @@ enum upend_status segment_view(const struct segment *segment, enum section_kind 
     if (offset > section.size || size > section.size - offset)
         return FAIL_DAMAGED(err, segment->path, "an offset points outside its section");
     *view = (struct span){segment->mapping.data + section.offset + offset, size};
-    return segment_check(segment, section.offset + offset, size, err);
+    return segment_check_bytes(segment, *view, err);
 }
 
 enum upend_status segment_document_length(const struct segment *segment, uint64_t document, uint64_t *length,
                                           struct upend_error *err)
 {
-    const uint64_t width =
-        segment->footer.sections[SECTION_LENGTHS].size / max_u64(segment->footer.totals.documents, 1);
+    const uint64_t width = segment_length_bytes(segment);
     struct span bytes;
     TRY(segment_view(segment, SECTION_LENGTHS, document * width, width, &bytes, err));
     *length = 0;

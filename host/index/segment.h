@@ -28,6 +28,24 @@ UPEND_MUST_CHECK enum upend_status segment_view(const struct segment *segment, e
 UPEND_MUST_CHECK enum upend_status segment_check(const struct segment *segment, uint64_t offset,
                                                  uint64_t size, struct upend_error *err);
 
+/* The same for bytes of the mapping, and quick once they are checked. */
+UPEND_MUST_CHECK static inline enum upend_status
+segment_check_bytes(const struct segment *segment, struct span bytes, struct upend_error *err)
+{
+    const uint64_t offset = (uint64_t)(bytes.data - segment->mapping.data);
+    if (offset % PAGE_BYTES + bytes.size <= PAGE_BYTES &&
+        atomic_load_explicit(&segment->page_is_checked[offset / PAGE_BYTES], memory_order_relaxed))
+        return UPEND_OK;
+    return segment_check(segment, offset, bytes.size, err);
+}
+
+/* The bytes that each document has in SECTION_LENGTHS. */
+static inline unsigned segment_length_bytes(const struct segment *segment)
+{
+    const uint64_t documents = segment->footer.totals.documents;
+    return documents ? (unsigned)(segment->footer.sections[SECTION_LENGTHS].size / documents) : 1;
+}
+
 /* A document's number of tokens. */
 UPEND_MUST_CHECK enum upend_status segment_document_length(const struct segment *segment, uint64_t document,
                                                            uint64_t *length, struct upend_error *err);

@@ -1,6 +1,7 @@
 #include "index/table.h"
 
 #include "base/numbers.h"
+#include "base/simd.h"
 
 enum { SIZES_MAX_BYTES = 1 + 2 * VARINT_MAX_BYTES };
 
@@ -97,11 +98,11 @@ enum upend_status table_block_offset(const struct table_reader *reader, uint64_t
     return UPEND_OK;
 }
 
-static enum upend_status enter_next_block(struct table_reader *reader, struct upend_error *err)
+ALWAYS_INLINE enum upend_status enter_next_block(struct table_reader *reader, struct upend_error *err)
 {
-    uint64_t start, end;
-    TRY(table_block_offset(reader, reader->next_block, &start, err));
-    TRY(table_block_offset(reader, ++reader->next_block, &end, err));
+    struct span offsets;
+    TRY(segment_view(reader->segment, reader->kind + 1, 8 * reader->next_block++, 16, &offsets, err));
+    const uint64_t start = load_u64(offsets.data), end = load_u64(offsets.data + 8);
     const struct section section = reader->segment->footer.sections[reader->kind];
     if (start >= end || end > section.size)
         return FAIL_DAMAGED(err, reader->segment->path, "a directory is out of order");
@@ -113,52 +114,73 @@ static enum upend_status enter_next_block(struct table_reader *reader, struct up
 }
 
 /* Pages are checked as they are reached, so that passing a long value does not read it. */
-static inline enum upend_status check_bytes(struct table_reader *reader, const uint8_t *start, uint64_t size,
+ALWAYS_INLINE enum upend_status check_bytes(struct table_reader *reader, const uint8_t *start, uint64_t size,
                                             struct upend_error *err)
 {
-    size = min_u64(size, (uint64_t)(reader->cursor.end - start));
-    if (start + size <= reader->checked_end)
+    if ((uintptr_t)start + size <= (uintptr_t)reader->checked_end)
         return UPEND_OK;
+    size = min_u64(size, (uint64_t)(reader->cursor.end - start));
     const struct segment *segment = reader->segment;
     const uint64_t offset = (uint64_t)(start - segment->mapping.data);
-    TRY(segment_check(segment, offset, size, err));
+    TRY(segment_check_bytes(segment, (struct span){start, size}, err));
     reader->checked_end = segment->mapping.data + min_u64(divide_up(offset + size, PAGE_BYTES) * PAGE_BYTES,
                                                           segment->footer.body_bytes);
     return UPEND_OK;
 }
 
-static uint64_t read_size(struct cursor *cursor, unsigned nibble)
+ALWAYS_INLINE uint64_t read_size(struct cursor *cursor, unsigned nibble)
 {
     return nibble < KEY_SIZE_ESCAPE ? nibble : KEY_SIZE_ESCAPE + min_u64(cursor_varint(cursor), UINT32_MAX);
 }
 
+struct entry {
+    uint64_t shared;
+    struct span rest, value;
+};
+
+/* `entry` holds the one before it in the block, or is zeroed. */
+ALWAYS_INLINE enum upend_status read_entry(struct table_reader *reader, struct cursor *cursor,
+                                           struct entry *entry, struct upend_error *err)
+{
+    const uint64_t last_bytes = entry->shared + entry->rest.size;
+    TRY(check_bytes(reader, cursor->at, SIZES_MAX_BYTES, err));
+    const uint8_t sizes = cursor_byte(cursor);
+    entry->shared = read_size(cursor, sizes >> 4);
+    const uint64_t rest_bytes = read_size(cursor, sizes & 15);
+    TRY(check_bytes(reader, cursor->at, rest_bytes + VARINT_MAX_BYTES, err));
+    entry->rest = cursor_bytes(cursor, rest_bytes);
+    if (reader->kind == SECTION_TERMS)
+        entry->value = cursor_sized(cursor);
+    if (cursor->failed || entry->shared > last_bytes)
+        return FAIL_DAMAGED(err, reader->segment->path, "an entry does not fit its block");
+    return UPEND_OK;
+}
+
+/* The reader's key already starts with the shared bytes. */
+ALWAYS_INLINE enum upend_status accept_entry(struct table_reader *reader, const struct entry *entry,
+                                             struct upend_error *err)
+{
+    reader->unchecked_value = entry->value;
+    reader->key.size = entry->shared;
+    uint8_t *end = buffer_reserve(&reader->key, entry->rest.size);
+    if (!end)
+        return FAIL_MEMORY(err, "a term");
+    buffer_commit(&reader->key, copy_padded(end, entry->rest));
+    return UPEND_OK;
+}
+
 enum upend_status table_next(struct table_reader *reader, struct upend_error *err)
 {
-    struct cursor *cursor = &reader->cursor;
-    const bool block_is_over = cursor->at == cursor->end;
+    const bool block_is_over = reader->cursor.at == reader->cursor.end;
     reader->has_entry = !block_is_over || reader->next_block < reader->block_count;
     if (!reader->has_entry)
         return UPEND_OK;
     if (block_is_over)
         TRY(enter_next_block(reader, err));
     reader->entry_in_block = block_is_over ? 0 : reader->entry_in_block + 1;
-
-    TRY(check_bytes(reader, cursor->at, SIZES_MAX_BYTES, err));
-    const uint8_t sizes = cursor_byte(cursor);
-    const uint64_t shared = read_size(cursor, sizes >> 4), rest_bytes = read_size(cursor, sizes & 15);
-    TRY(check_bytes(reader, cursor->at, rest_bytes + VARINT_MAX_BYTES, err));
-    const struct span rest = cursor_bytes(cursor, rest_bytes);
-    if (reader->kind == SECTION_TERMS)
-        reader->unchecked_value = cursor_sized(cursor);
-    if (cursor->failed || shared > reader->key.size)
-        return FAIL_DAMAGED(err, reader->segment->path, "an entry does not fit its block");
-
-    reader->key.size = shared;
-    uint8_t *end = buffer_reserve(&reader->key, rest.size);
-    if (!end)
-        return FAIL_MEMORY(err, "a term");
-    buffer_commit(&reader->key, copy_padded(end, rest));
-    return UPEND_OK;
+    struct entry entry = {.shared = reader->key.size};
+    TRY(read_entry(reader, &reader->cursor, &entry, err));
+    return accept_entry(reader, &entry, err);
 }
 
 enum upend_status table_value(struct table_reader *reader, struct span *value, struct upend_error *err)
@@ -174,18 +196,59 @@ enum upend_status table_seek_block(struct table_reader *reader, uint64_t block, 
     return table_next(reader, err);
 }
 
-enum upend_status table_seek_term(struct table_reader *reader, struct span term, struct upend_error *err)
+/* Whether the entry's key is less than the term, whose first bytes are its shared ones. *matched becomes
+ * the number of bytes in which they agree. */
+ALWAYS_INLINE bool is_before(const struct entry *entry, struct span term, size_t *matched)
+{
+    const struct span rest = entry->rest, wanted = span_after(term, entry->shared);
+    const size_t same = shared_bytes(rest, wanted);
+    *matched = entry->shared + same;
+    return (same < rest.size ? rest.data[same] : -1) < (same < wanted.size ? wanted.data[same] : -1);
+}
+
+/* The last block whose first key is not above the term, or else the first. */
+static enum upend_status find_block(struct table_reader *reader, struct span term, uint64_t *block,
+                                    struct upend_error *err)
 {
     uint64_t low = 0;
-    for (uint64_t high = reader->block_count; high - low > 1;) {
-        const uint64_t middle = low + (high - low) / 2;
-        TRY(table_seek_block(reader, middle, err));
-        *(span_compare(buffer_span(&reader->key), term) <= 0 ? &low : &high) = middle;
+    for (uint64_t size = reader->block_count; size > 1; size -= size / 2) {
+        reader->next_block = low + size / 2;
+        TRY(enter_next_block(reader, err));
+        struct cursor cursor = reader->cursor;
+        struct entry entry = {0};
+        size_t matched;
+        TRY(read_entry(reader, &cursor, &entry, err));
+        if (is_before(&entry, term, &matched) || span_equal(entry.rest, term))
+            low += size / 2;
     }
-    TRY(table_seek_block(reader, low, err));
-    while (reader->has_entry && span_compare(buffer_span(&reader->key), term) < 0)
-        TRY(table_next(reader, err));
+    *block = low;
     return UPEND_OK;
+}
+
+enum upend_status table_seek_term(struct table_reader *reader, struct span term, struct upend_error *err)
+{
+    /* The term, padded, is also the start of the key that is found. The keys on the way are never put
+     * together. */
+    reader->key.size = 0;
+    buffer_append_span(&reader->key, term);
+    TRY(buffer_check(&reader->key, "a term", err));
+    term = buffer_span(&reader->key);
+    reader->has_entry = reader->block_count;
+    if (!reader->has_entry)
+        return UPEND_OK;
+    TRY(find_block(reader, term, &reader->next_block, err));
+    TRY(enter_next_block(reader, err));
+    struct cursor cursor = reader->cursor;
+    struct entry entry = {0};
+    for (size_t number = 0, matched = 0; cursor.at < cursor.end; number++) {
+        TRY(read_entry(reader, &cursor, &entry, err));
+        if (entry.shared <= matched && !is_before(&entry, term, &matched)) {
+            reader->cursor = cursor;
+            reader->entry_in_block = number;
+            return accept_entry(reader, &entry, err);
+        }
+    }
+    return table_seek_block(reader, reader->next_block, err);
 }
 
 enum upend_status table_seek_name(struct table_reader *reader, uint64_t document, struct upend_error *err)

@@ -47,7 +47,7 @@ UPEND_MUST_CHECK enum upend_status table_next(struct table_reader *reader, struc
 UPEND_MUST_CHECK enum upend_status table_seek_block(struct table_reader *reader, uint64_t block,
                                                     struct upend_error *err);
 
-/* Moves to the first term that is not less than `term`. */
+/* Moves to the first term that is not less than `term`, which must not lie in the reader's key. */
 UPEND_MUST_CHECK enum upend_status table_seek_term(struct table_reader *reader, struct span term,
                                                    struct upend_error *err);
 

@@ -10,7 +10,7 @@
 enum query_kind {
     QUERY_TERM,
     QUERY_PREFIX, /* Any term that starts with `text`. */
-    QUERY_PHRASE, /* Its children are terms. With two or more, the index must have positions. */
+    QUERY_PHRASE, /* Of terms and prefixes. With two or more, the index must have positions. */
     /* Needs every MUST child and no MUST_NOT child. Without a MUST it needs one SHOULD. With only MUST_NOT
      * children it matches all other documents, at a score of 0. Without children it matches nothing. */
     QUERY_BOOLEAN,

@@ -1,0 +1,99 @@
+/* The decoder's leaves for each instruction set. They may write whole vectors, up to PACK_VALUES values.
+ * The portable ones are the reference. */
+#ifndef UPEND_INDEX_PACKING_LEAVES_H
+#define UPEND_INDEX_PACKING_LEAVES_H
+#include "base/numbers.h"
+#include "base/simd.h"
+
+/* A value of this width lies within four bytes, wherever it starts. */
+enum { LEAF_MAX_WIDTH = 25 };
+
+/* Reads `count` values of one width from padded bytes. */
+typedef void bits_leaf(const uint8_t *bits, unsigned width, uint32_t *values, size_t count);
+
+/* Turns gaps into the rising values that they stand for, modulo 2^32. A first gap of 0 means `next`. */
+typedef void rise_leaf(uint32_t *values, size_t count, uint32_t next);
+
+/* Takes any width up to 32. */
+static inline void bits_portable(const uint8_t *bits, unsigned width, uint32_t *values, size_t count)
+{
+    const uint64_t mask = ((uint64_t)1 << width) - 1;
+    for (size_t i = 0; i < count; i++)
+        values[i] = (uint32_t)(load_u64(bits + i * width / 8) >> i * width % 8 & mask);
+}
+
+static inline void rise_portable(uint32_t *values, size_t count, uint32_t next)
+{
+    uint32_t last = next - 1;
+    for (size_t i = 0; i < count; i++)
+        values[i] = last += values[i] + 1;
+}
+
+#ifdef __x86_64__
+#include <immintrin.h>
+
+TARGET_AVX2 static inline void bits_avx2(const uint8_t *bits, unsigned width, uint32_t *values, size_t count)
+{
+    /* Each half of the vector is loaded from the byte in which its four values begin. */
+    const int step = (int)width, half = step / 2, odd = step % 2 * 4;
+    const __m256i starts = _mm256_add_epi32(
+        _mm256_mullo_epi16(_mm256_setr_epi32(0, 1, 2, 3, 0, 1, 2, 3), _mm256_set1_epi32(step)),
+        _mm256_setr_m128i(_mm_setzero_si128(), _mm_set1_epi32(odd)));
+    const __m256i bytes = _mm256_add_epi32(
+        _mm256_mullo_epi32(_mm256_srli_epi32(starts, 3), _mm256_set1_epi8(1)), _mm256_set1_epi32(0x03020100));
+    const __m256i shifts = _mm256_and_si256(starts, _mm256_set1_epi32(7));
+    const __m256i mask = _mm256_set1_epi32((1 << width) - 1);
+    for (size_t i = 0; i < count; i += 8, bits += width) {
+        const __m256i raw = _mm256_loadu2_m128i((const void *)(bits + half), (const void *)bits);
+        _mm256_storeu_si256(
+            (void *)(values + i),
+            _mm256_and_si256(_mm256_srlv_epi32(_mm256_shuffle_epi8(raw, bytes), shifts), mask));
+    }
+}
+
+TARGET_AVX2 static inline void rise_avx2(uint32_t *values, size_t count, uint32_t next)
+{
+    __m256i last = _mm256_set1_epi32((int)(next - 1));
+    for (size_t i = 0; i < count; i += 8) {
+        __m256i sums = _mm256_add_epi32(_mm256_loadu_si256((const void *)(values + i)), _mm256_set1_epi32(1));
+        sums = _mm256_add_epi32(sums, _mm256_slli_si256(sums, 4));
+        sums = _mm256_add_epi32(sums, _mm256_slli_si256(sums, 8));
+        sums =
+            _mm256_add_epi32(sums, _mm256_shuffle_epi32(_mm256_permute2x128_si256(sums, sums, 0x08), 0xff));
+        _mm256_storeu_si256((void *)(values + i), _mm256_add_epi32(sums, last));
+        last = _mm256_add_epi32(last, _mm256_permutevar8x32_epi32(sums, _mm256_set1_epi32(7)));
+    }
+}
+
+TARGET_AVX512 static inline void bits_avx512(const uint8_t *bits, unsigned width, uint32_t *values,
+                                             size_t count)
+{
+    const __m512i lanes = _mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+    const __m512i starts = _mm512_mullo_epi16(lanes, _mm512_set1_epi32((int)width));
+    const __m512i bytes = _mm512_add_epi32(
+        _mm512_mullo_epi32(_mm512_srli_epi32(starts, 3), _mm512_set1_epi8(1)), _mm512_set1_epi32(0x03020100));
+    const __m512i shifts = _mm512_and_si512(starts, _mm512_set1_epi32(7));
+    const __m512i mask = _mm512_set1_epi32((1 << width) - 1);
+    for (size_t i = 0; i < count; i += 16, bits += 2 * width) {
+        const __m512i spread = _mm512_permutexvar_epi8(bytes, _mm512_loadu_si512(bits));
+        _mm512_storeu_si512(values + i, _mm512_and_si512(_mm512_srlv_epi32(spread, shifts), mask));
+    }
+}
+
+TARGET_AVX512 static inline void rise_avx512(uint32_t *values, size_t count, uint32_t next)
+{
+    const __m512i zero = _mm512_setzero_si512();
+    __m512i last = _mm512_set1_epi32((int)(next - 1));
+    for (size_t i = 0; i < count; i += 16) {
+        __m512i sums = _mm512_add_epi32(_mm512_loadu_si512(values + i), _mm512_set1_epi32(1));
+        sums = _mm512_add_epi32(sums, _mm512_alignr_epi32(sums, zero, 15));
+        sums = _mm512_add_epi32(sums, _mm512_alignr_epi32(sums, zero, 14));
+        sums = _mm512_add_epi32(sums, _mm512_alignr_epi32(sums, zero, 12));
+        sums = _mm512_add_epi32(sums, _mm512_alignr_epi32(sums, zero, 8));
+        _mm512_storeu_si512(values + i, _mm512_add_epi32(sums, last));
+        last = _mm512_add_epi32(last, _mm512_permutexvar_epi32(_mm512_set1_epi32(15), sums));
+    }
+}
+#endif
+
+#endif
