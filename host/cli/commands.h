@@ -9,6 +9,8 @@ enum exit_status run_count(struct options *options);
 enum exit_status run_invert(struct options *options);
 enum exit_status run_group(struct options *options);
 enum exit_status run_dump(struct options *options);
+enum exit_status run_export(struct options *options);
+enum exit_status run_import(struct options *options);
 
 /* queries.c */
 enum exit_status run_lookup(struct options *options);

@@ -2,6 +2,7 @@
 #include "commands.h"
 #include "console.h"
 #include "monitor.h"
+#include "upend/exchange.h"
 
 typedef enum upend_status job_fn(const struct options *options, struct upend_report *report,
                                  struct upend_error *err);
@@ -68,6 +69,28 @@ static enum upend_status dump(const struct options *options, struct upend_report
     return status;
 }
 
+static enum upend_status export_index(const struct options *options, struct upend_report *report,
+                                      struct upend_error *err)
+{
+    const struct upend_export_output output = {options->export_format, options->output.folder,
+                                               options->output.overwrite};
+    struct upend_index *index;
+    enum upend_status status = upend_index_open(options->arguments.items[0], &index, err);
+    if (status == UPEND_OK)
+        status = upend_export(index, &output, &options->work, report, err);
+    upend_index_close(index);
+    return status;
+}
+
+static enum upend_status import_index(const struct options *options, struct upend_report *report,
+                                      struct upend_error *err)
+{
+    const struct upend_index_output output = {.folder = options->output.folder,
+                                              .overwrite = options->output.overwrite};
+    return upend_import(options->arguments.items[0], &options->analysis, &output, &options->work, report,
+                        err);
+}
+
 enum exit_status run_build(struct options *options)
 {
     return run_job(options, build, index_nouns);
@@ -91,4 +114,14 @@ enum exit_status run_group(struct options *options)
 enum exit_status run_dump(struct options *options)
 {
     return run_job(options, dump, index_nouns);
+}
+
+enum exit_status run_export(struct options *options)
+{
+    return run_job(options, export_index, index_nouns);
+}
+
+enum exit_status run_import(struct options *options)
+{
+    return run_job(options, import_index, index_nouns);
 }

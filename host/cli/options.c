@@ -13,6 +13,7 @@ enum key {
     KEY_OUTPUT = 'o',
     KEY_QUIET = 'q',
     KEY_OVERWRITE = 256,
+    KEY_TO,
     KEY_POSITIONS,
     KEY_STORE,
     KEY_INCLUDE,
@@ -75,9 +76,14 @@ static const struct known_option {
      "Its style, unless upend recorded it (default: --style)"},
     {OPTIONS_INVERT, KEY_DOCUMENTS, "documents", "PATH",
      "The original folder, or a list of the document names"},
-    {OPTIONS_OUTPUT, 0, NULL, NULL, "Output:"},
+    {OPTIONS_OUTPUT | OPTIONS_EXPORT, 0, NULL, NULL, "Output:"},
     {OPTIONS_OUTPUT, KEY_OUTPUT, "output", "DIR", "The output folder, new or empty"},
-    {OPTIONS_OUTPUT, KEY_OVERWRITE, "overwrite", NULL,
+    {OPTIONS_EXPORT, KEY_TO, "to", "FORMAT", "ciff, for other search engines, or mtx, for SciPy"},
+    {OPTIONS_EXPORT, KEY_OUTPUT, "output", "PATH",
+     "NAME.ciff or NAME.mtx, which .gz or .zst compresses; a folder; or - to pipe CIFF"},
+    {OPTIONS_IMPORT, KEY_ALLOW_REJECTS, "allow-rejects", NULL,
+     "Exit with 0, not 3, when documents repeat a name"},
+    {OPTIONS_OUTPUT | OPTIONS_EXPORT, KEY_OVERWRITE, "overwrite", NULL,
      "Replace an earlier result once the new one is complete"},
     {OPTIONS_BUILD, KEY_POSITIONS, "positions", NULL, "Record where each word is, for phrases"},
     {OPTIONS_BUILD, KEY_STORE, "store", NULL, "Keep the text, for snippets and 'upend show'"},
@@ -115,15 +121,17 @@ static const struct known_option {
      "Leave out the words in FILE, where | or # begins a comment"},
     {OPTIONS_ANALYZER, KEY_USER_DICT, "user-dict", "FILE",
      "More words for chinese, as for jieba: WORD [FREQUENCY] [TAG] on each line"},
-    {OPTIONS_WORK, 0, NULL, NULL, "Work:"},
+    {OPTIONS_WORK | OPTIONS_EXPORT | OPTIONS_IMPORT, 0, NULL, NULL, "Work:"},
     {OPTIONS_WORK, KEY_DEVICE, "device", "DEVICE",
      "auto (default), gpu, cpu, or a number from 'upend devices'"},
-    {OPTIONS_WORK | OPTIONS_THREADS, KEY_THREADS, "threads", "N",
+    {OPTIONS_WORK | OPTIONS_THREADS | OPTIONS_EXPORT | OPTIONS_IMPORT, KEY_THREADS, "threads", "N",
      "Default: the cores that this process may use"},
-    {OPTIONS_WORK, KEY_MEMORY, "memory", "SIZE",
+    {OPTIONS_WORK | OPTIONS_EXPORT | OPTIONS_IMPORT, KEY_MEMORY, "memory", "SIZE",
      "Such as 512M or 4G. Default: half of what this process may use"},
-    {OPTIONS_WORK, KEY_TMP, "tmp", "DIR", "For temporary files. Default: the output folder, or TMPDIR"},
-    {OPTIONS_WORK, KEY_REPORT, "report", "FILE", "Write totals and timings as JSON"},
+    {OPTIONS_WORK | OPTIONS_IMPORT, KEY_TMP, "tmp", "DIR",
+     "For temporary files. Default: the output folder, or TMPDIR"},
+    {OPTIONS_WORK | OPTIONS_EXPORT | OPTIONS_IMPORT, KEY_REPORT, "report", "FILE",
+     "Write totals and timings as JSON"},
     {0, 0, NULL, NULL, "Other:"},
     {OPTIONS_STATS, KEY_JSON, "json", NULL, "Print one JSON object"},
     {OPTIONS_STATS, KEY_TOP, "top", "N", "Add the N commonest terms"},
@@ -267,6 +275,7 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
     case KEY_QUIET:         options->quiet = true; break;
     case KEY_OUTPUT:        output->folder = value; break;
     case KEY_OVERWRITE:     output->overwrite = true; break;
+    case KEY_TO:            options->export_format = value; break;
     case KEY_POSITIONS:     options->positions = true; break;
     case KEY_STORE:         options->store = true; break;
     case KEY_STYLE:         output->style = parse_choice(state, key, value, styles); break;

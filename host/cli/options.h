@@ -20,6 +20,8 @@ enum option_group {
     OPTIONS_DEVICES = 1 << 10,
     OPTIONS_THREADS = 1 << 11,
     OPTIONS_BUILD = 1 << 12,
+    OPTIONS_EXPORT = 1 << 15,
+    OPTIONS_IMPORT = 1 << 16,
 };
 
 struct options {
@@ -30,7 +32,7 @@ struct options {
     struct upend_counts_source source;
     struct upend_group_steps steps;
     struct upend_analysis analysis;
-    const char *report, *counts;
+    const char *report, *counts, *export_format;
     enum upend_text_stage stage;
     size_t top;
     bool from_counts, quiet, allow_rejects, json, test, positions, store;

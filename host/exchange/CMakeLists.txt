@@ -1,1 +1,1 @@
-add_library(upend_exchange INTERFACE)
+upend_library(exchange upend_engine)

@@ -28,6 +28,7 @@ enum section_kind {
     SECTION_URL_DIRECTORY,
     SECTION_TEXT, /* Empty unless text is stored. */
     SECTION_TEXT_DIRECTORY,
+    SECTION_COUNT_SUM, /* Empty unless the counts add up to another sum than the lengths. */
     SECTION_SLOTS = 16 /* The others are empty in this version. */
 };
 

@@ -4,7 +4,7 @@
 #include "base/numbers.h"
 #include <stdlib.h>
 
-enum { PAGES_PER_READ = 16, PAGES_PER_TASK = 8 * PAGES_PER_READ };
+enum { PAGES_PER_READ = 16, PAGES_PER_TASK = 8 * PAGES_PER_READ, STREAMED_BYTES = 2 << 20 };
 
 uint64_t segment_add_section(struct segment_writer *writer, enum section_kind kind, uint64_t size)
 {
@@ -23,27 +23,28 @@ enum upend_status segment_write_at(const struct segment_writer *writer, uint64_t
     return UPEND_OK;
 }
 
+struct share {
+    struct table_builder builder; /* First, so that it leads back to its share. */
+    struct table_writing *writing;
+};
+
 struct table_writing {
     struct segment_writer *writer;
     table_fill_fn *fill;
     void *context;
-    struct table_builder *builders;
+    struct share *shares;
     uint64_t offset;
 
     uint64_t size, key_count; /* These change in a task's turn. */
     struct buffer directory;
 };
 
-static enum upend_status write_share(struct task *task)
+/* Takes the task's turn, and sets *offset to the place of the builder's bytes in the file. */
+static enum upend_status claim_place(struct task *task, const struct share *share, uint64_t *offset)
 {
-    struct table_writing *writing = task->context;
-    struct table_builder *builder = &writing->builders[task->worker];
-    struct task own = *task;
-    own.context = writing->context;
-    table_builder_clear(builder);
-    TRY(writing->fill(&own, builder));
+    struct table_writing *writing = share->writing;
+    const struct table_builder *builder = &share->builder;
     TRY(buffer_check(&builder->bytes, "writing the index", task->err));
-
     TRY(task_await_turn(task));
     const uint64_t start = writing->size;
     for (size_t i = 0; i < BUFFER_COUNT(&builder->block_starts, uint64_t); i++)
@@ -51,10 +52,48 @@ static enum upend_status write_share(struct task *task)
                       &(uint64_t){start + BUFFER_ITEMS(&builder->block_starts, uint64_t)[i]}, 8);
     writing->size += builder->bytes.size;
     writing->key_count += builder->key_count;
-    task_end_turn(task);
+    *offset = writing->offset + start;
+    return UPEND_OK;
+}
 
-    return segment_write_at(writing->writer, writing->offset + start, buffer_span(&builder->bytes),
-                            task->err);
+enum upend_status segment_stream_term(struct task *task, struct table_builder *builder, struct span term,
+                                      struct span value)
+{
+    const struct share *share = (const struct share *)builder;
+    const struct segment_writer *writer = share->writing->writer;
+    /* The entry ends in the size of its value, which is put right. */
+    table_add_term(builder, term, buffer_span(&(struct buffer){0}));
+    builder->bytes.size -= !builder->bytes.failed;
+    buffer_append_varint(&builder->bytes, value.size);
+
+    uint64_t offset;
+    TRY(claim_place(task, share, &offset));
+    share->writing->size += value.size;
+    TRY(segment_write_at(writer, offset, buffer_span(&builder->bytes), task->err));
+    offset += builder->bytes.size;
+    table_builder_clear(builder);
+    for (size_t done = 0; done < value.size; done += STREAMED_BYTES) {
+        const struct span piece = {value.data + done, min_u64(STREAMED_BYTES, value.size - done)};
+        TRY(segment_write_at(writer, offset + done, piece, task->err));
+        mapping_release(span_head(value, done + piece.size));
+    }
+    return UPEND_OK;
+}
+
+static enum upend_status write_share(struct task *task)
+{
+    struct table_writing *writing = task->context;
+    struct share *share = &writing->shares[task->worker];
+    struct task own = *task;
+    own.context = writing->context;
+    share->writing = writing;
+    table_builder_clear(&share->builder);
+    TRY(writing->fill(&own, &share->builder));
+
+    uint64_t offset;
+    TRY(claim_place(task, share, &offset));
+    task_end_turn(task);
+    return segment_write_at(writing->writer, offset, buffer_span(&share->builder.bytes), task->err);
 }
 
 static enum upend_status write_table(struct table_writing *writing, enum section_kind kind, size_t task_count,
@@ -78,13 +117,13 @@ enum upend_status segment_write_table(struct segment_writer *writer, enum sectio
                                       struct upend_error *err)
 {
     struct table_writing writing = {.writer = writer, .fill = fill, .context = context};
-    writing.builders = crew_alloc(writer->crew, sizeof *writing.builders);
-    if (!writing.builders)
+    writing.shares = crew_alloc(writer->crew, sizeof *writing.shares);
+    if (!writing.shares)
         return FAIL_MEMORY(err, "writing the index");
     const enum upend_status status = write_table(&writing, kind, task_count, err);
     for (unsigned i = 0; i < writer->crew->threads; i++)
-        table_builder_free(&writing.builders[i]);
-    free(writing.builders);
+        table_builder_free(&writing.shares[i].builder);
+    free(writing.shares);
     buffer_free(&writing.directory);
     return status;
 }

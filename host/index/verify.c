@@ -87,21 +87,35 @@ static enum upend_status add_term(struct task *task, struct span term, struct to
     return UPEND_OK;
 }
 
+/* The lengths of an imported segment need not be sums of its counts. */
+static enum upend_status add_stated_counts(const struct segment *segment, uint64_t *sum,
+                                           struct upend_error *err)
+{
+    struct span stated = {(const uint8_t *)&segment->footer.totals.tokens, sizeof *sum};
+    if (segment->footer.sections[SECTION_COUNT_SUM].size)
+        TRY(segment_view(segment, SECTION_COUNT_SUM, 0, sizeof *sum, &stated, err));
+    *sum += load_u64(stated.data);
+    return UPEND_OK;
+}
+
 static enum upend_status run(const struct upend_index *index, struct crew *crew, struct thread_sums *sums,
                              struct upend_error *err)
 {
-    for (size_t i = 0; i < index->list.count; i++)
+    const struct totals *stated = &index->manifest.totals;
+    struct totals of_terms = {stated->documents, stated->terms, stated->postings, 0};
+    for (size_t i = 0; i < index->list.count; i++) {
         TRY(check_segment(&(struct verifying){&index->list.segments[i], sums}, crew, err));
+        TRY(add_stated_counts(&index->list.segments[i], &of_terms.tokens, err));
+    }
     TRY(index_scan(index, crew, true, add_term, sums, err));
 
-    const struct totals *stated = &index->manifest.totals;
     struct totals found = {.documents = stated->documents};
     uint64_t document_tokens = 0;
     for (unsigned i = 0; i < crew->threads; i++) {
         add_totals(&found, sums[i].of_terms);
         document_tokens += sums[i].document_tokens;
     }
-    if (memcmp(&found, stated, sizeof found) != 0 || document_tokens != stated->tokens)
+    if (memcmp(&found, &of_terms, sizeof found) != 0 || document_tokens != stated->tokens)
         return FAIL_DAMAGED(err, index->path, "its postings and lengths do not add up to its totals");
     return UPEND_OK;
 }

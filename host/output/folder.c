@@ -16,6 +16,12 @@
 #define STAGING_NAME "_upend_temporary"
 #define PART "part-?([mr]-)+([0-9])?(.gz|.zst|.bz2|.deflate|.snappy|.lz4)"
 
+static bool is_export_name(const char *name)
+{
+    return fnmatch("@(" CIFF_NAME "|" MATRIX_STEM "@(.mtx|" TERMS_SUFFIX "|" NAMES_SUFFIX "))", name,
+                   FNM_EXTMATCH) == 0;
+}
+
 static bool is_result_name(const char *name)
 {
     static const char *const patterns[] = {
@@ -27,7 +33,7 @@ static bool is_result_name(const char *name)
     for (size_t i = 0; i < COUNT_OF(patterns); i++)
         if (fnmatch(patterns[i], name, FNM_EXTMATCH) == 0)
             return true;
-    return false;
+    return is_export_name(name);
 }
 
 /* A folder's entries in byte order, without the staging folder. */
@@ -121,8 +127,11 @@ static enum upend_status check_contents(struct output_folder *folder, bool overw
     if (entries.count && !overwrite)
         status = FAIL(err, UPEND_ERR_IO,
                       "the output %s already exists; choose another, or replace it with --overwrite", path);
+    /* Other programs' files may have an export's names, but not its marker. */
+    const bool has_marker = faccessat(folder->handle.fd, SUCCESS_NAME, F_OK, 0) == 0;
     for (size_t i = 0; i < entries.count && status == UPEND_OK; i++)
-        if (!is_result_name(entries.items[i]->d_name) || entries.items[i]->d_type == DT_DIR)
+        if (!is_result_name(entries.items[i]->d_name) || entries.items[i]->d_type == DT_DIR ||
+            (!has_marker && is_export_name(entries.items[i]->d_name)))
             status = FAIL(err, UPEND_ERR_IO,
                           "will not overwrite %s: it holds %s, which is no result of upend or "
                           "Hadoop; move that away, or choose another output",
@@ -160,12 +169,12 @@ enum upend_status output_folder_open(struct output_folder *folder, const char *p
     return mkdir(staging, 0777) == 0 ? UPEND_OK : FAIL_ERRNO(err, "create", staging);
 }
 
-static enum upend_status move_up(const struct output_folder *folder, const char *name,
+static enum upend_status move_to(const struct output_folder *folder, const char *target, const char *name,
                                  struct upend_error *err)
 {
     char from[PATH_MAX], to[PATH_MAX];
     TRY(path_join(from, folder->staging, name, err));
-    TRY(path_join(to, folder->handle.path, name, err));
+    TRY(path_join(to, target, name, err));
     return rename(from, to) == 0 ? UPEND_OK : FAIL_ERRNO(err, "put in place", to);
 }
 
@@ -203,12 +212,12 @@ static enum upend_status swap_results(const struct output_folder *folder, const 
     }
     for (size_t i = 0; i < staged->count; i++)
         if (strcmp(staged->items[i]->d_name, marker) != 0)
-            TRY(move_up(folder, staged->items[i]->d_name, err));
+            TRY(move_to(folder, handle->path, staged->items[i]->d_name, err));
     if (strcmp(marker, SUCCESS_NAME) == 0)
         TRY(remove_results(handle->path, staged, err));
     TRY(sync_new_parents(folder, err));
     TRY(sync_folder(handle->fd, handle->path, err));
-    TRY(move_up(folder, marker, err));
+    TRY(move_to(folder, handle->path, marker, err));
     TRY(sync_folder(handle->fd, handle->path, err));
     return remove_results(handle->path, staged, err);
 }
@@ -222,6 +231,45 @@ enum upend_status output_folder_publish(struct output_folder *folder, const char
         status = swap_results(folder, marker, &staged, err);
     free_entries(&staged);
     folder->is_published = status == UPEND_OK;
+    return status;
+}
+
+enum upend_status output_folder_open_beside(struct output_folder *folder, const char *parent,
+                                            const char *name, struct upend_error *err)
+{
+    char hidden[NAME_MAX + 1], path[PATH_MAX];
+    (void)snprintf(hidden, sizeof hidden, ".%.200s.upend", name);
+    TRY(path_join(path, parent, hidden, err));
+    TRY(output_folder_open(folder, path, false, err));
+    folder->created_levels += !folder->created_levels; /* One that a killed job left goes too. */
+    return UPEND_OK;
+}
+
+static enum upend_status move_beside(const struct output_folder *folder, const char *name,
+                                     const struct entries *staged, struct upend_error *err)
+{
+    char copy[PATH_MAX];
+    const char *parent = dirname(memcpy(copy, folder->handle.path, sizeof copy));
+    if (staged->count > 1) {
+        TRY(remove_file(parent, name, err));
+        TRY(sync_new_parents(folder, err));
+        for (size_t i = 0; i < staged->count; i++)
+            if (strcmp(staged->items[i]->d_name, name) != 0)
+                TRY(move_to(folder, parent, staged->items[i]->d_name, err));
+        TRY(sync_new_parents(folder, err));
+    }
+    TRY(move_to(folder, parent, name, err));
+    return sync_new_parents(folder, err);
+}
+
+enum upend_status output_folder_publish_beside(const struct output_folder *folder, const char *name,
+                                               struct upend_error *err)
+{
+    struct entries staged;
+    enum upend_status status = list_entries(folder->staging, &staged, err);
+    if (status == UPEND_OK)
+        status = move_beside(folder, name, &staged, err);
+    free_entries(&staged);
     return status;
 }
 

@@ -8,6 +8,10 @@
 #define REJECTS_NAME "_REJECTS"
 #define DOCUMENTS_NAME "_DOCUMENTS"
 #define STYLE_NAME "_STYLE"
+#define CIFF_NAME "index.ciff"
+#define MATRIX_STEM "matrix"
+#define TERMS_SUFFIX ".terms.txt"
+#define NAMES_SUFFIX ".documents.txt"
 
 /* Starts zeroed. */
 struct output_folder {
@@ -26,6 +30,15 @@ UPEND_MUST_CHECK enum upend_status output_folder_open(struct output_folder *fold
 /* The staged files, `marker` among them, must be synced. They replace the old result. */
 UPEND_MUST_CHECK enum upend_status output_folder_publish(struct output_folder *folder, const char *marker,
                                                          struct upend_error *err);
+
+/* For a result that is files and no folder: opens a hidden folder in `parent`, to stage `name` and its
+ * companions. The caller decides whether what is there may be replaced. */
+UPEND_MUST_CHECK enum upend_status output_folder_open_beside(struct output_folder *folder, const char *parent,
+                                                             const char *name, struct upend_error *err);
+
+/* Moves the staged files to the parent. `name` is absent while its companions change, and comes last. */
+UPEND_MUST_CHECK enum upend_status output_folder_publish_beside(const struct output_folder *folder,
+                                                                const char *name, struct upend_error *err);
 
 /* Unless it was published, removes all that was created. */
 void output_folder_close(struct output_folder *folder);
