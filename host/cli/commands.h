@@ -12,7 +12,15 @@ enum exit_status run_dump(struct options *options);
 enum exit_status run_export(struct options *options);
 enum exit_status run_import(struct options *options);
 
+/* search.c */
+enum exit_status run_search(struct options *options);
+
+/* What run_query does with the index that the first argument names. */
+typedef enum upend_status query_fn(const struct upend_index *index, const struct options *options,
+                                   struct upend_error *err);
+
 /* queries.c */
+enum exit_status run_query(const struct options *options, query_fn *query);
 enum exit_status run_lookup(struct options *options);
 enum exit_status run_show(struct options *options);
 enum exit_status run_stats(struct options *options);

@@ -4,6 +4,17 @@
 #include <inttypes.h>
 #include <stdarg.h>
 #include <string.h>
+#include <unistd.h>
+
+/* Messages are escaped in a pipe too, which mostly ends in tee or tail. */
+bool console_begin(void)
+{
+    FILE *messages = upend_harmless_stream(STDERR_FILENO);
+    FILE *results = isatty(STDOUT_FILENO) ? upend_harmless_stream(STDOUT_FILENO) : stdout;
+    stderr = messages ? messages : stderr;
+    stdout = results ? results : stdout;
+    return messages && results;
+}
 
 void console_note(const char *format, ...)
 {
@@ -25,20 +36,11 @@ enum exit_status console_outcome(enum upend_status status, const struct upend_er
 
 enum exit_status console_finish_output(enum exit_status status)
 {
-    if ((fflush(stdout) == 0 && !ferror(stdout)) || errno == EPIPE)
+    const bool has_failed = ferror(stdout);
+    if ((fclose(stdout) == 0 && !has_failed) || errno == EPIPE)
         return status;
     console_error("cannot write standard output: %s", strerror(errno));
     return EXIT_FAILED;
-}
-
-void print_json_string(FILE *file, const char *text, size_t size)
-{
-    (void)fputc('"', file);
-    for (size_t i = 0; i < size; i++) {
-        const unsigned char byte = (unsigned char)text[i];
-        (void)fprintf(file, byte < ' ' ? "\\u%04x" : byte == '"' || byte == '\\' ? "\\%c" : "%c", byte);
-    }
-    (void)fputc('"', file);
 }
 
 struct grouped grouped(uint64_t number)

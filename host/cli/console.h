@@ -1,8 +1,12 @@
-/* Messages, JSON strings and the end of standard output. */
+/* Messages, and the start and end of standard output. */
 #ifndef UPEND_CLI_CONSOLE_H
 #define UPEND_CLI_CONSOLE_H
 #include "options.h"
-#include <stdio.h>
+#include "upend/print.h"
+
+/* Makes stderr, and stdout if it is a terminal, escape control characters. What must act on a terminal is
+ * written to their descriptors. False when memory is short. */
+bool console_begin(void);
 
 /* A line on standard error. */
 void console_note(const char *format, ...) __attribute__((format(printf, 1, 2)));
@@ -13,11 +17,8 @@ void console_note(const char *format, ...) __attribute__((format(printf, 1, 2)))
 /* Shows the failure, if it is one, and gives the exit status for it. */
 enum exit_status console_outcome(enum upend_status status, const struct upend_error *err);
 
-/* Flushes standard output. A failure there turns `status` into EXIT_FAILED. */
+/* Closes standard output. A failure there turns `status` into EXIT_FAILED. */
 enum exit_status console_finish_output(enum exit_status status);
-
-/* With its quotes. `text` is UTF-8. */
-void print_json_string(FILE *file, const char *text, size_t size);
 
 /* With thousands separators. */
 struct grouped {

@@ -22,6 +22,10 @@ static const struct command commands[] = {
     {"dump", "INDEX [-o DIR]", "Write an index as the text of either stage.",
      "  upend dump corpus.idx --style tsv | head", 1, 1,
      OPTIONS_OUTPUT | OPTIONS_TEXT | OPTIONS_DUMP | OPTIONS_WORK, run_dump},
+    {"search", "INDEX QUERY", "Rank the documents that match a query, or run a file of topics.",
+     "  upend search corpus.idx '+\"page fault\" handl* -arm'\n"
+     "  upend search corpus.idx --topics topics.tsv > run.txt",
+     1, 2, OPTIONS_SEARCH | OPTIONS_THREADS, run_search},
     {"lookup", "INDEX WORD", "List the documents that hold a word, with its counts.",
      "  upend lookup corpus.idx kernel", 2, 2, 0, run_lookup},
     {"show", "INDEX DOC", "Print a document's stored text.", "  upend show corpus.idx mm/slab.c", 2, 2, 0,
@@ -44,7 +48,7 @@ enum { COMMAND_COUNT = sizeof commands / sizeof *commands, MAX_NAME_BYTES = 32 }
 
 static void print_overview(FILE *file)
 {
-    (void)fputs("Example:\n  upend build corpus.jsonl -o corpus.idx\n  upend lookup corpus.idx kernel\n\n"
+    (void)fputs("Example:\n  upend build corpus.jsonl -o corpus.idx\n  upend search corpus.idx kernel\n\n"
                 "Usage: upend COMMAND [OPTION...] ARGUMENT...\nTurn a corpus into an inverted index, on a "
                 "GPU or a CPU.\n\n",
                 file);
@@ -132,5 +136,9 @@ static void hold_standard_descriptors(void)
 int main(int argc, char **argv)
 {
     hold_standard_descriptors();
+    if (!console_begin()) {
+        console_error("out of memory");
+        return EXIT_FAILED;
+    }
     return (int)console_finish_output(run(argc, argv));
 }

@@ -67,7 +67,7 @@ static double now_seconds(void)
 static void erase_progress(struct monitor *monitor)
 {
     if (monitor->line_is_drawn)
-        (void)fputs("\r\033[K", stderr);
+        (void)dprintf(STDERR_FILENO, "\r\033[K");
     monitor->line_is_drawn = false;
 }
 
@@ -84,14 +84,15 @@ static void show_progress(void *context, const char *stage, uint64_t done_bytes,
     monitor->shown_seconds = now;
     monitor->line_is_drawn = true;
     if (!done_bytes) {
-        (void)fprintf(stderr, "\r%s...\033[K", stage);
+        (void)dprintf(STDERR_FILENO, "\r%s...\033[K", stage);
     } else if (done_bytes > total_bytes) {
-        (void)fprintf(stderr, "\r%s  %.0f MB  %.0f MB/s\033[K", stage, (double)done_bytes / 1e6, rate / 1e6);
+        (void)dprintf(STDERR_FILENO, "\r%s  %.0f MB  %.0f MB/s\033[K", stage, (double)done_bytes / 1e6,
+                      rate / 1e6);
     } else {
         const double share = (double)done_bytes / (double)total_bytes;
         const uint64_t left = (uint64_t)((double)(total_bytes - done_bytes) / rate + 0.5);
-        (void)fprintf(stderr, "\r%s [%-*.*s] %3.0f%%  %.0f MB/s  %" PRIu64 ":%02" PRIu64 " left\033[K", stage,
-                      BAR_WIDTH, (int)(share * BAR_WIDTH), "########################", 100 * share,
+        (void)dprintf(STDERR_FILENO, "\r%s [%-*.*s] %3.0f%%  %.0f MB/s  %" PRIu64 ":%02" PRIu64 " left\033[K",
+                      stage, BAR_WIDTH, (int)(share * BAR_WIDTH), "########################", 100 * share,
                       rate / 1e6, left / 60, left % 60);
     }
 }
@@ -151,7 +152,7 @@ static bool write_report(const char *path, const struct upend_report *report)
     if (!file)
         return false;
     (void)fputs("{\n  \"device\": ", file);
-    print_json_string(file, report->device, strlen(report->device));
+    upend_print_json_string(file, report->device, strlen(report->device));
     const struct {
         const char *name;
         uint64_t value;

@@ -10,12 +10,18 @@
 
 enum key {
     KEY_HELP = 'h',
+    KEY_HITS = 'k',
     KEY_OUTPUT = 'o',
     KEY_QUIET = 'q',
     KEY_OVERWRITE = 256,
     KEY_TO,
     KEY_POSITIONS,
     KEY_STORE,
+    KEY_K1,
+    KEY_B,
+    KEY_PLAIN,
+    KEY_COUNT,
+    KEY_TOPICS,
     KEY_INCLUDE,
     KEY_EXCLUDE,
     KEY_HIDDEN,
@@ -61,6 +67,18 @@ static const struct known_option {
     int key;
     const char *name, *value, *help;
 } known_options[] = {
+    {OPTIONS_SEARCH, 0, NULL, NULL,
+     "A query's words are alternatives; \"a phrase\", +must, -not, AND, OR, NOT, brackets and prefix* work:"},
+    {OPTIONS_SEARCH, KEY_HITS, "k", "N", "The most hits (default 10, and 1000 for a topic)"},
+    {OPTIONS_SEARCH, KEY_K1, "k1", "NUMBER", "BM25's k1 (default 0.9)"},
+    {OPTIONS_SEARCH, KEY_B, "b", "NUMBER", "BM25's b (default 0.4)"},
+    {OPTIONS_SEARCH, KEY_PLAIN, "plain", NULL, "Read no syntax in the query"},
+    {OPTIONS_SEARCH, KEY_COUNT, "count", NULL, "Print only the number of documents that match"},
+    {OPTIONS_SEARCH, KEY_JSON, "json", NULL, "Print a JSON object for each hit"},
+    {OPTIONS_SEARCH, 0, NULL, NULL, "Many queries:"},
+    {OPTIONS_SEARCH, KEY_TOPICS, "topics", "FILE", "Print a TREC run for TSV, CSV, JSONL or TREC topics"},
+    {OPTIONS_SEARCH, KEY_ID_FIELD, "id-field", "FIELD", "The field or column number of a topic's id"},
+    {OPTIONS_SEARCH, KEY_TEXT_FIELD, "text-field", "FIELD", "One with its query, such as desc (repeatable)"},
     {OPTIONS_GROUP, 0, NULL, NULL, "The job:"},
     {OPTIONS_GROUP, KEY_MAP, "map", "STEP",
      "Before the shuffle (repeatable; default 'fields 2 1'): fields K V, match REGEX, replace /REGEX/TEXT/, "
@@ -146,6 +164,7 @@ enum list { LIST_ARGUMENTS, LIST_INCLUDE, LIST_EXCLUDE, LIST_TEXT_FIELDS, LIST_M
 struct parsing {
     const struct command *command;
     struct options *options;
+    char **dashed; /* Arguments that argp is shown without their first character. Ends with NULL. */
 };
 
 static const char *name_of(int key)
@@ -177,6 +196,15 @@ static unsigned parse_number(const struct argp_state *state, int key, const char
     if (!isdigit((unsigned char)*value) || *end || number < least || number > INT_MAX)
         argp_error(state, "--%s takes a whole number from %u on, not '%s'", name_of(key), least, value);
     return (unsigned)number;
+}
+
+static double parse_real(const struct argp_state *state, int key, const char *value)
+{
+    char *end;
+    const double number = strtod(value, &end);
+    if (end == value || *end)
+        argp_error(state, "--%s takes a number such as 0.75, not '%s'", name_of(key), value);
+    return number;
 }
 
 static uint64_t parse_size(const struct argp_state *state, const char *value)
@@ -267,6 +295,9 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
     struct options *options = parsing->options;
     struct upend_input *input = &options->input;
     struct upend_text_output *output = &options->output;
+    for (char **dashed = parsing->dashed; *dashed; dashed++)
+        if (value == *dashed + 1)
+            value = *dashed;
     // clang-format off
     switch (key) {
     case ARGP_KEY_ARG:      add_to_list(options, LIST_ARGUMENTS, &options->arguments, value); break;
@@ -278,6 +309,12 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
     case KEY_TO:            options->export_format = value; break;
     case KEY_POSITIONS:     options->positions = true; break;
     case KEY_STORE:         options->store = true; break;
+    case KEY_HITS:          options->hits = parse_number(state, key, value, 1); break;
+    case KEY_K1:            options->search.k1 = parse_real(state, key, value); break;
+    case KEY_B:             options->search.b = parse_real(state, key, value); break;
+    case KEY_PLAIN:         options->search.plain = true; break;
+    case KEY_COUNT:         options->count_only = true; break;
+    case KEY_TOPICS:        set_once(state, key, &options->topics, value); break;
     case KEY_STYLE:         output->style = parse_choice(state, key, value, styles); break;
     case KEY_ORDER:         output->order = parse_choice(state, key, value, "doc, name, reverse or count"); break;
     case KEY_PARTS:         output->parts = parse_number(state, key, value, 1); break;
@@ -322,9 +359,20 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
     return 0;
 }
 
+/* Whether an argument of search is a query such as '-kernel linux'. Its only short options are -h, -q and -k.
+ */
+static bool is_dashed_query(const char *argument)
+{
+    if (argument[0] != '-' || !argument[1] || argument[1] == '-')
+        return false;
+    const char *rest = argument + 2;
+    return argument[1] == KEY_HITS ? rest[strspn(rest, "0123456789")] : *rest || !strchr("hq", argument[1]);
+}
+
 void options_parse(const struct command *command, int argc, char **argv, struct options *options)
 {
-    *options = (struct options){.work = UPEND_WORK_DEFAULTS, .list_room = (size_t)argc};
+    *options = (struct options){
+        .work = UPEND_WORK_DEFAULTS, .search = UPEND_SEARCH_DEFAULTS, .list_room = (size_t)argc};
     options->strings = calloc(LIST_COUNT * options->list_room, sizeof *options->strings);
     if (!options->strings) {
         console_error("out of memory");
@@ -338,13 +386,18 @@ void options_parse(const struct command *command, int argc, char **argv, struct 
                 .name = known->name, .key = known->key, .arg = known->value, .doc = known->help};
     *end++ = (struct argp_option){.name = "usage", .key = KEY_HELP, .flags = OPTION_HIDDEN};
 
+    char *dashed[8] = {0}; /* The query, and any negative values. */
+    for (int i = 1, count = 0; command->groups & OPTIONS_SEARCH && i < argc && count < 7; i++)
+        if (is_dashed_query(argv[i]))
+            dashed[count++] = argv[i]++;
+
     static char program[32];
     (void)snprintf(program, sizeof program, "upend %s", command->name);
     argv[0] = program;
     argp_err_exit_status = EXIT_USAGE;
     const struct argp parser = {
         .options = taken, .parser = parse_option, .args_doc = command->arguments, .doc = command->summary};
-    if (argp_parse(&parser, argc, argv, ARGP_NO_HELP, NULL, &(struct parsing){command, options}) != 0)
+    if (argp_parse(&parser, argc, argv, ARGP_NO_HELP, NULL, &(struct parsing){command, options, dashed}) != 0)
         exit(EXIT_USAGE);
 }
 

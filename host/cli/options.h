@@ -2,6 +2,7 @@
 #ifndef UPEND_CLI_OPTIONS_H
 #define UPEND_CLI_OPTIONS_H
 #include "upend/group.h"
+#include "upend/search.h"
 
 enum exit_status { EXIT_DONE, EXIT_FAILED, EXIT_USAGE, EXIT_REJECTS };
 
@@ -20,8 +21,9 @@ enum option_group {
     OPTIONS_DEVICES = 1 << 10,
     OPTIONS_THREADS = 1 << 11,
     OPTIONS_BUILD = 1 << 12,
-    OPTIONS_EXPORT = 1 << 15,
-    OPTIONS_IMPORT = 1 << 16,
+    OPTIONS_SEARCH = 1 << 13,
+    OPTIONS_EXPORT = 1 << 14,
+    OPTIONS_IMPORT = 1 << 15,
 };
 
 struct options {
@@ -32,6 +34,10 @@ struct options {
     struct upend_counts_source source;
     struct upend_group_steps steps;
     struct upend_analysis analysis;
+    struct upend_search_options search; /* Its k is a default. */
+    const char *topics;
+    uint64_t hits; /* 0 unless given. */
+    bool count_only;
     const char *report, *counts, *export_format;
     enum upend_text_stage stage;
     size_t top;

@@ -6,10 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef enum upend_status query_fn(const struct upend_index *index, const struct options *options,
-                                   struct upend_error *err);
-
-static enum exit_status run_query(const struct options *options, query_fn *query)
+enum exit_status run_query(const struct options *options, query_fn *query)
 {
     struct upend_error err;
     struct upend_index *index;
@@ -23,13 +20,7 @@ static enum exit_status run_query(const struct options *options, query_fn *query
 static void print_posting(void *context, const struct upend_posting *posting)
 {
     (void)context;
-    for (size_t i = 0; i < posting->document_bytes; i++) {
-        const char byte = posting->document[i];
-        if (byte == '\t' || byte == '\n' || byte == '\r')
-            printf("\\%c", byte == '\t' ? 't' : byte == '\n' ? 'n' : 'r');
-        else
-            putchar_unlocked(byte);
-    }
+    upend_print_name(stdout, posting->document, posting->document_bytes);
     printf("\t%" PRIu64, posting->count);
     for (uint64_t i = 0; posting->positions && i < posting->count; i++)
         printf("%c%" PRIu64, i ? ',' : '\t', posting->positions[i]);
@@ -75,7 +66,7 @@ static void print_common_term(void *context, const char *term, size_t term_bytes
     struct top_listing *listing = context;
     if (listing->is_json) {
         printf("%s{\"term\":", listing->count++ ? "," : "");
-        print_json_string(stdout, term, term_bytes);
+        upend_print_json_string(stdout, term, term_bytes);
         printf(",\"tokens\":%" PRIu64 ",\"documents\":%" PRIu64 "}", tokens, documents);
     } else {
         (void)fwrite(term, 1, term_bytes, stdout);
@@ -101,6 +92,10 @@ static enum upend_status stats(const struct upend_index *index, const struct opt
     for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
         if (sizes[i])
             printf(options->json ? ",\"%s\":%" PRIu64 : "%s\t%" PRIu64 "\n", lists[i], sizes[i]);
+    const char *const features[] = {"has_positions", "has_text"};
+    const bool are_present[] = {stats.has_positions, stats.has_text};
+    for (size_t i = 0; i < sizeof features / sizeof *features; i++)
+        printf(options->json ? ",\"%s\":%s" : "%s\t%s\n", features[i], are_present[i] ? "true" : "false");
     if (options->top) {
         printf("%s", options->json ? ",\"top\":[" : "\nterm\ttokens\tdocuments\n");
         const enum upend_status status = upend_index_top(index, options->top, print_common_term,

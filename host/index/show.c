@@ -1,4 +1,5 @@
 /* upend_index_show: one document's stored text. */
+#include "base/escapes.h"
 #include "index/index.h"
 #include "index/stored.h"
 
@@ -23,15 +24,25 @@ static enum upend_status show(struct showing *showing, const struct upend_index 
     if (!upend_index_stats(index).has_text)
         return FAIL(err, UPEND_ERR_INPUT, "%s holds no text; build it again with --store", index->path);
     const struct span wanted = span_of(name);
+    const bool may_be_escaped = strpbrk(name, "\\%");
+    const struct segment *found_segment = NULL;
+    uint32_t found = 0;
     for (const struct segment *segment = index->list.segments;
          segment < index->list.segments + index->list.count; segment++) {
         table_open(&showing->names, segment, SECTION_NAMES);
         for (uint32_t document = 0; document < segment->footer.totals.documents; document++) {
             TRY(table_seek_name(&showing->names, document, err));
-            if (span_equal(buffer_span(&showing->names.key), wanted))
+            const struct span known = buffer_span(&showing->names.key);
+            if (span_equal(known, wanted))
                 return stored_read(&showing->text, segment, document, pass_on, showing, err);
+            if (may_be_escaped && !found_segment && is_written_as(known, wanted)) {
+                found_segment = segment;
+                found = document;
+            }
         }
     }
+    if (found_segment)
+        return stored_read(&showing->text, found_segment, found, pass_on, showing, err);
     return FAIL(err, UPEND_ERR_INPUT,
                 "%s has no document named '%.500s'; names are as search and lookup print them", index->path,
                 name);

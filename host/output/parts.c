@@ -1,5 +1,6 @@
 #include "output/parts.h"
 
+#include "base/escapes.h"
 #include "base/numbers.h"
 #include <fcntl.h>
 #include <stdio.h>
@@ -42,9 +43,22 @@ static enum upend_status write_piece(const struct parts *parts, unsigned part, u
     return status;
 }
 
-static enum upend_status write_buffers(struct line_writer *writer, bool ends_turn)
+static enum upend_status write_standard_output(struct span text, struct upend_error *err)
 {
     static const struct file standard_output = {true, STDOUT_FILENO, "standard output"};
+    if (!isatty(STDOUT_FILENO))
+        return file_write(&standard_output, text, err);
+    struct buffer escaped = {0};
+    append_for_terminal(&escaped, text);
+    enum upend_status status = buffer_check(&escaped, "the output", err);
+    if (status == UPEND_OK)
+        status = file_write(&standard_output, buffer_span(&escaped), err);
+    buffer_free(&escaped);
+    return status;
+}
+
+static enum upend_status write_buffers(struct line_writer *writer, bool ends_turn)
+{
     struct parts *parts = writer->parts;
     struct upend_error *err = writer->task->err;
     for (unsigned part = 0; part < parts->count; part++) {
@@ -55,7 +69,7 @@ static enum upend_status write_buffers(struct line_writer *writer, bool ends_tur
 
     TRY(task_await_turn(writer->task));
     if (!parts->staging)
-        TRY(file_write(&standard_output, buffer_span(writer->buffers), err));
+        TRY(write_standard_output(buffer_span(writer->buffers), err));
     for (unsigned part = 0; part < parts->count; part++) {
         writer->offsets[part] = parts->sizes[part];
         parts->sizes[part] += writer->buffers[part].size;

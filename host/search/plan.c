@@ -204,7 +204,7 @@ void clause_enter(struct clause *clause, struct list_context *context, size_t se
     }
 }
 
-void plan_free(struct plan *plan)
+void plan_release(struct plan *plan)
 {
     struct buffer *const buffers[] = {&plan->clauses, &plan->lists, &plan->cursors, &plan->words};
     for (size_t i = 0; i < COUNT_OF(buffers); i++)

@@ -53,6 +53,6 @@ UPEND_MUST_CHECK enum upend_status plan_make(struct plan *plan, const struct upe
 /* Puts the clause's cursors at the start of the context's segment, which has this number. */
 void clause_enter(struct clause *clause, struct list_context *context, size_t segment);
 
-void plan_free(struct plan *plan);
+void plan_release(struct plan *plan);
 
 #endif

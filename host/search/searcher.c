@@ -43,7 +43,7 @@ void searcher_destroy(struct searcher *searcher)
 {
     if (!searcher)
         return;
-    plan_free(&searcher->plan);
+    plan_release(&searcher->plan);
     evaluator_free(&searcher->evaluator);
     best_free(&searcher->best);
     free(searcher);

@@ -52,19 +52,35 @@ static enum upend_status find_term(struct term_reader *reader, struct span spell
     return remember(reader, spelling, *term, err);
 }
 
-enum upend_status term_reader_next(struct term_reader *reader, struct span *term, struct upend_error *err)
+inline enum upend_status term_reader_next_token(struct term_reader *reader, struct token *token,
+                                                struct upend_error *err)
 {
     struct tokenizer *tokenizer = &reader->tokenizer;
-    do {
-        for (; reader->next_token == tokenizer->count; reader->next_token = 0) {
-            *term = (struct span){0};
-            if (!reader->text.size)
-                return UPEND_OK;
-            TRY(tokenizer_next(tokenizer, &reader->text, err));
-        }
-        TRY(find_term(reader, tokenizer_spelling(tokenizer, reader->next_token++), term, err));
-        reader->long_tokens += term->size > UPEND_TERM_MAX_BYTES;
-    } while (!term->size || term->size > UPEND_TERM_MAX_BYTES);
+    for (; reader->next_token == tokenizer->count; reader->next_token = 0) {
+        *token = (struct token){0};
+        if (!reader->text.size)
+            return UPEND_OK;
+        reader->window = reader->text.data;
+        TRY(tokenizer_next(tokenizer, &reader->text, err));
+    }
+    token->spelling = tokenizer_spelling(tokenizer, reader->next_token);
+    token->source =
+        (struct span){reader->window + tokenizer->starts[reader->next_token++], token->spelling.size};
+    TRY(find_term(reader, token->spelling, &token->term, err));
+    if (token->term.size > UPEND_TERM_MAX_BYTES) {
+        reader->long_tokens++;
+        token->term.size = 0;
+    }
+    return UPEND_OK;
+}
+
+enum upend_status term_reader_next(struct term_reader *reader, struct span *term, struct upend_error *err)
+{
+    struct token token;
+    do
+        TRY(term_reader_next_token(reader, &token, err));
+    while (token.source.data && !token.term.size);
+    *term = token.term;
     return UPEND_OK;
 }
 

@@ -9,6 +9,7 @@ struct term_reader {
     struct tokenizer tokenizer;
     struct term_maker maker;
     struct span text; /* What is left. */
+    const uint8_t *window;
     size_t next_token;
     uint64_t long_tokens; /* Left out so far. */
 
@@ -26,6 +27,16 @@ void term_reader_begin(struct term_reader *reader, struct span text);
 /* *term is padded and lasts until the next call. It is absent at the end. */
 UPEND_MUST_CHECK enum upend_status term_reader_next(struct term_reader *reader, struct span *term,
                                                     struct upend_error *err);
+
+/* Every token takes a position, also one that leaves no term. */
+struct token {
+    struct span source;   /* In the text. Absent at the end. */
+    struct span spelling; /* This and the term are as term_reader_next gives a term. */
+    struct span term;     /* Empty for a stop word or a token that is too long. */
+};
+
+UPEND_MUST_CHECK enum upend_status term_reader_next_token(struct term_reader *reader, struct token *token,
+                                                          struct upend_error *err);
 
 void term_reader_free(struct term_reader *reader);
 

@@ -69,7 +69,8 @@ UPEND_MUST_CHECK enum upend_status upend_index_lookup(const struct upend_index *
 /* Receives the next part of a text, borrowed for the call. A part may end inside a character. */
 typedef void upend_text_fn(void *context, const char *text, size_t text_bytes);
 
-/* Passes a document's stored text. An index without text or an unknown name gives UPEND_ERR_INPUT. */
+/* Passes a document's stored text. If no document has exactly this name, it may be one that upend printed
+ * with escapes. An index without text or an unknown name gives UPEND_ERR_INPUT. */
 UPEND_MUST_CHECK enum upend_status upend_index_show(const struct upend_index *index, const char *document,
                                                     upend_text_fn *receive, void *context,
                                                     struct upend_error *err);

@@ -61,3 +61,13 @@ def corpus(count: int, words: int = 12, prefix: str = "d") -> tuple[bytes, Docum
         for number in range(count)
     }
     return jsonl(*({"id": name, "text": text} for name, text in texts.items())), counted(**texts)
+
+
+def build(upend: Upend, texts: dict[str, str], *options: object) -> None:
+    """Makes the folder `index`."""
+    records = jsonl(*({"id": name, "text": text} for name, text in texts.items()))
+    upend("build", "-", "--format", "jsonl", "-o", "index", *options, stdin=records)
+
+
+def search(upend: Upend, *arguments: object) -> list[dict]:
+    return [json.loads(line) for line in upend("search", "index", "--json", *arguments).stdout.splitlines()]

@@ -62,7 +62,9 @@ def dump(upend, index="index"):
 
 
 def stats(upend, index="index"):
-    return json.loads(upend("stats", index, "--json").stdout) | {"bytes": None}
+    return json.loads(upend("stats", index, "--json").stdout) | dict.fromkeys(
+        ["bytes", "has_positions", "has_text"]
+    )
 
 
 def exported(upend, index="index", **options):

@@ -35,7 +35,10 @@ def test_both_stages_apart_equal_invert(upend, tmp_path, style, order):
     upend("count", "in.jsonl", "--analyzer", "whitespace", "--style", style, "--parts", 3, "-o", "counts")
     options = ["--style", STYLES[len(order) % 4], "--order", order]
     expected = upend("invert", "in.jsonl", "--analyzer", "whitespace", *options).stdout
-    assert upend("invert", "counts", "--from-counts", *options, "--threads", 3, tuning=SPILLING).stdout == expected
+    assert (
+        upend("invert", "counts", "--from-counts", *options, "--threads", 3, tuning=SPILLING).stdout
+        == expected
+    )
 
 
 @pytest.mark.parametrize(("style", "separator"), [("arrow", "--"), ("comma", "-")])
@@ -43,7 +46,9 @@ def test_both_stages_apart_equal_invert(upend, tmp_path, style, order):
 def test_only_keys_that_fit_two_names_are_rejected(upend, tmp_path, style, separator, seed):
     documents = write_corpus(tmp_path / "in.jsonl", seed, lambda number: ["a", "--a", "-a"][number % 3])
     documents |= {"a": Counter(["x--b", "x-b"]), "b--a": Counter(), "b-a": Counter()}
-    lines = (json.dumps({"id": name, "text": " ".join(words.elements())}) for name, words in documents.items())
+    lines = (
+        json.dumps({"id": name, "text": " ".join(words.elements())}) for name, words in documents.items()
+    )
     (tmp_path / "in.jsonl").write_text("\n".join(lines))
 
     def written(name):
@@ -86,7 +91,9 @@ def test_reads_its_own_compressed_parts(upend, compress):
 
 
 def test_dashes_are_split_by_the_names_and_never_by_a_guess(upend, tmp_path):
-    hadoop_folder(tmp_path / "counts", {"part-r-00000": b"well-known-a.txt\t1\nx-a.txt\t3\nx-my-notes.txt\t2\n"})
+    hadoop_folder(
+        tmp_path / "counts", {"part-r-00000": b"well-known-a.txt\t1\nx-a.txt\t3\nx-my-notes.txt\t2\n"}
+    )
     command = ["invert", "counts", "--from-counts", "--style", "comma"]
     blind = upend(*command, status=3)
     assert blind.stdout == b"x\ta.txt\t3,\n"
@@ -95,7 +102,10 @@ def test_dashes_are_split_by_the_names_and_never_by_a_guess(upend, tmp_path):
     assert "--style jsonl" in blind.stderr
 
     (tmp_path / "list").write_bytes(b"\xef\xbb\xbfmy-notes.txt\r\n\r\na.txt\r\n")
-    assert upend(*command, "--documents", "list").stdout == b"well-known\ta.txt\t1,\nx\tmy-notes.txt\t2,a.txt\t3,\n"
+    assert (
+        upend(*command, "--documents", "list").stdout
+        == b"well-known\ta.txt\t1,\nx\tmy-notes.txt\t2,a.txt\t3,\n"
+    )
 
     (tmp_path / "original").mkdir()
     for name in ("my-notes.txt", "a.txt"):
@@ -119,15 +129,31 @@ def test_another_style_is_an_error(upend, tmp_path, actual, expected):
 
 def test_a_recorded_style_is_not_overruled(upend):
     upend("count", "-", "-o", "counts", stdin=b"ant")
-    assert "arrow style" in upend("invert", "counts", "--from-counts", "--from-style", "comma", status=1).stderr
+    assert (
+        "arrow style" in upend("invert", "counts", "--from-counts", "--from-style", "comma", status=1).stderr
+    )
 
 
 def test_bad_counts_are_rejected_with_their_lines(upend, tmp_path):
-    lines = ["a--d\t18446744073709551614", "b--d\tmany", "--d\t4", "a--d\t2", "a--d\t1", "c\tx--d\t1", "d--d\t0"]
+    lines = [
+        "a--d\t18446744073709551614",
+        "b--d\tmany",
+        "--d\t4",
+        "a--d\t2",
+        "a--d\t1",
+        "c\tx--d\t1",
+        "d--d\t0",
+    ]
     (tmp_path / "in").write_text("\n".join(lines))
     result = upend("invert", "in", "--from-counts", status=3)
     assert result.stdout == b"a\td-->18446744073709551615\t\n"
-    for cause in ("2: the count 'many'", "3: the key '--d' has an empty word", "4: the sum", "6: the key", "7: the count"):
+    for cause in (
+        "2: the count 'many'",
+        "3: the key '--d' has an empty word",
+        "4: the sum",
+        "6: the key",
+        "7: the count",
+    ):
         assert f"in:{cause}" in result.stderr
 
 

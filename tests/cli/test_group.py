@@ -41,7 +41,9 @@ def model(records, reducer, order):
     groups = {}
     for value, key in records:
         groups.setdefault(key, []).append(value)
-    return [(key, result) for key in sorted(groups) for result in reduced(ordered(groups[key], order), reducer)]
+    return [
+        (key, result) for key in sorted(groups) for result in reduced(ordered(groups[key], order), reducer)
+    ]
 
 
 def text_of(pairs):
@@ -71,7 +73,8 @@ def test_equals_the_model_with_spills(upend, tmp_path, reducer, order):
 
 
 @pytest.mark.parametrize(
-    ("threads", "tuning"), [(1, ""), (7, "split_bytes=999"), (2, "gpu_shape=1"), (2, "weak_hash=1,batch_tokens=7")]
+    ("threads", "tuning"),
+    [(1, ""), (7, "split_bytes=999"), (2, "gpu_shape=1"), (2, "weak_hash=1,batch_tokens=7")],
 )
 def test_equals_the_model_on_any_path(upend, tmp_path, threads, tuning):
     records = random_records(threads, 5000)
@@ -89,14 +92,18 @@ def test_compressed_parts_hold_the_keys_of_their_hash(upend, tmp_path, compress)
     for part in range(64):
         data = (tmp_path / "out" / f"part-r-{part:05}.{compress}").read_bytes()
         assert data
-        text = gzip.decompress(data) if compress == "gz" else subprocess.check_output(["zstd", "-d"], input=data)
+        text = (
+            gzip.decompress(data) if compress == "gz" else subprocess.check_output(["zstd", "-d"], input=data)
+        )
         assert text == text_of(pair for pair in expected if hadoop_part(pair[0], 64) == part)
 
 
 def test_json_lines_carry_any_bytes(upend, tmp_path):
     records = [*random_records("json", 1000), (b'"', b'"\x01')]
     write_records(tmp_path / "in", records)
-    rows = map(json.loads, upend("group", "in", "--style", "jsonl", tuning=SPILLING).stdout.decode().split("\n")[:-1])
+    rows = map(
+        json.loads, upend("group", "in", "--style", "jsonl", tuning=SPILLING).stdout.decode().split("\n")[:-1]
+    )
     pairs = [tuple(row[part].encode(errors="surrogateescape") for part in ("key", "value")) for row in rows]
     assert pairs == model(records, "join |", "doc")
     counted = upend("group", "-", "--style", "jsonl", "--reduce", "count", stdin=b"1 a\n2 a\n")
@@ -113,7 +120,10 @@ def test_one_key_streams_a_million_values(upend, order):
 
 def test_a_key_may_be_longer_than_any_term(upend):
     key = b"k" * 100_000
-    assert upend("group", "-", stdin=b"1 %ba\n2 %bb\n" % (key, key)).stdout == b"%ba\t1|\n%bb\t2|\n" % (key, key)
+    assert upend("group", "-", stdin=b"1 %ba\n2 %bb\n" % (key, key)).stdout == b"%ba\t1|\n%bb\t2|\n" % (
+        key,
+        key,
+    )
 
 
 @pytest.mark.parametrize(
@@ -128,11 +138,19 @@ def test_a_key_may_be_longer_than_any_term(upend):
         (["--map", "keep ^a", "--map", "drop z$", "--reduce", "each"], "ab\naz\nb\n", "\tab\n"),
         (["--map", "keep nothing"], "a b\n", ""),
         (["--map", r"replace /(a)|\//[$1\/$$\t]/", "--reduce", "each"], "a/\n", "\t[a/$\t][/$\t]\n"),
-        (["--map", "replace #(?<n>x)#${n}${n}${n}#", "--reduce", "each"], "x" * 500, "\t" + "x" * 1500 + "\n"),
+        (
+            ["--map", "replace #(?<n>x)#${n}${n}${n}#", "--reduce", "each"],
+            "x" * 500,
+            "\t" + "x" * 1500 + "\n",
+        ),
         (["--map", "swap", "--reduce", "count"], "b\na\nb\n", "a\t1\nb\t2\n"),
         (["--map", "words", "--reduce", "distinct ,"], "Ant, bee\nant\n", "ant\tstdin,\nbee\tstdin,\n"),
         (["--map", "words", "--analyzer", "whitespace", "--reduce", "count"], "A, A,\n", "A,\t2\n"),
-        (["--reduce", "sum"], "5 a\n-7 a\n+1 b\n-9223372036854775808 c\n", "a\t-2\nb\t1\nc\t-9223372036854775808\n"),
+        (
+            ["--reduce", "sum"],
+            "5 a\n-7 a\n+1 b\n-9223372036854775808 c\n",
+            "a\t-2\nb\t1\nc\t-9223372036854775808\n",
+        ),
         (["--reduce", "join ::"], "a::b k\nc: k\n", "k\ta\\::b::c\\:::\n"),
         (["--reduce", r"join \t"], "a k\n", "k\ta\t\n"),
         (["--reduce", "join  "], "a k\n", "k\ta \n"),
@@ -216,7 +234,9 @@ def test_a_line_rejected_after_some_of_its_words_leaves_none(upend):
 
 
 def test_a_result_that_a_later_step_cannot_read_is_rejected_by_its_key(upend):
-    result = upend("group", "-", "--reduce", "each", "--then", r"match (?<value>\d)", stdin=b"x k\n1 j\n", status=3)
+    result = upend(
+        "group", "-", "--reduce", "each", "--then", r"match (?<value>\d)", stdin=b"x k\n1 j\n", status=3
+    )
     assert result.stdout == b"j\t1\n"
     assert "(key 'k')" in result.stderr
     assert "LINESKIP=1" in result.stderr

@@ -13,7 +13,14 @@ import pytest
 
 HADOOP = Path(__file__).with_name("hadoop")
 DATASETS = Path(__file__).resolve().parents[2] / "datasets"
-DATES = ["--map", "match ^(?<value>.*)$", "--reduce", "each", "--then", r"replace /(\d+)-(\d+)-(\d+)/$1年$2月$3日/"]
+DATES = [
+    "--map",
+    "match ^(?<value>.*)$",
+    "--reduce",
+    "each",
+    "--then",
+    r"replace /(\d+)-(\d+)-(\d+)/$1年$2月$3日/",
+]
 
 
 def folders(pattern):
@@ -91,7 +98,9 @@ def test_invert_keeps_stage_one(upend, tmp_path):
     upend("invert", DATASETS / "words", *options_of(expected), "--counts", "counts", "-o", "out")
     assert parts(tmp_path / "counts") == parts(expected)
     assert (tmp_path / "counts" / "_DOCUMENTS").read_text() == "a.txt\nb.txt\nc.txt\n"
-    assert values_by_key(tmp_path / "out", b",") == values_by_key(expected.with_name("comma-postings-3"), b",")
+    assert values_by_key(tmp_path / "out", b",") == values_by_key(
+        expected.with_name("comma-postings-3"), b","
+    )
 
 
 @folders("calls/*")

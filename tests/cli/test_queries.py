@@ -27,7 +27,9 @@ def test_stats_as_text_and_as_json(upend: Upend, index: Path) -> None:
     size = sum(path.stat().st_size for path in index.iterdir())
     totals = {"documents": 3, "terms": 3, "postings": 9, "tokens": 16, "bytes": size, "segments": 1}
     totals["analyzer"] = "standard"
-    assert upend("stats", index).stdout.decode() == "".join(f"{k}\t{v}\n" for k, v in totals.items())
+    lines = "".join(f"{k}\t{v}\n" for k, v in totals.items())
+    assert upend("stats", index).stdout.decode() == lines + "has_positions\tfalse\nhas_text\tfalse\n"
+    totals |= {"has_positions": False, "has_text": False}
     top = [
         {"term": "atguigu", "tokens": 7, "documents": 3},
         {"term": "pingping", "tokens": 5, "documents": 3},

@@ -13,7 +13,19 @@ from conftest import REPOSITORY, Upend
 from helpers import corpus, write
 
 WORDS = REPOSITORY / "datasets" / "words"
-COMMANDS = ["build", "count", "invert", "dump", "lookup", "stats", "verify", "analyze", "devices"]
+COMMANDS = [
+    "build",
+    "count",
+    "invert",
+    "dump",
+    "search",
+    "lookup",
+    "show",
+    "stats",
+    "verify",
+    "analyze",
+    "devices",
+]
 
 
 def test_help_opens_with_an_example(upend: Upend) -> None:
