@@ -4,15 +4,14 @@
  * round in any order, and the first task of the next round writes those. */
 #include "base/file.h"
 #include "base/numbers.h"
-#include "output/style.h"
 #include "search/asker.h"
+#include "search/run_lines.h"
 #include "search/run_names.h"
 #include "search/topics.h"
-#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { ROUND_TASKS_PER_THREAD = 64, TASK_MAX_TOPICS = 32, TASK_LINES = 1000, NUMBERS_MAX_BYTES = 64 };
+enum { ROUND_TASKS_PER_THREAD = 64, TASK_MAX_TOPICS = 32, TASK_LINES = 1000 };
 
 struct runner {
     PER_THREAD struct asker asker;
@@ -34,21 +33,6 @@ struct run {
     struct buffer *filled, *next; /* The last round's, and this one's. */
 };
 
-/* Six decimals, or for a small score six digits. */
-static uint8_t *put_score(uint8_t *out, float score)
-{
-    if (score < 0.001F || score > 1e9F)
-        return out + snprintf((char *)out, NUMBERS_MAX_BYTES / 2, "%.6g", score);
-    const uint64_t millionths = (uint64_t)(int64_t)(score * 1e6 + 0.5);
-    out = decimal_put(out, millionths / 1000000);
-    /* All six digits at once: three pairs in one word, each divided by 10 as 103 / 1024. */
-    const uint64_t fraction = millionths % 1000000;
-    const uint64_t pairs = fraction / 10000 | fraction / 100 % 100 << 16 | fraction % 100 << 32;
-    const uint64_t tens = pairs * 103 >> 10 & 0x000f000f000f;
-    store_u64(out, '.' | (0x303030303030 | tens | (pairs - 10 * tens) << 8) << 8);
-    return out + sizeof ".000000" - 1;
-}
-
 static enum upend_status answer(const struct run *run, struct runner *runner, const struct topic *topic,
                                 struct buffer *lines, struct upend_error *err)
 {
@@ -59,18 +43,8 @@ static enum upend_status answer(const struct run *run, struct runner *runner, co
     struct hits hits;
     TRY(asker_rank(&runner->asker, run->options, &hits, err));
     TRY(run_names_find(&run->names, &runner->names, hits, err));
-    const struct span *names = BUFFER_ITEMS(&runner->names.names, struct span), id = topic->id;
-    for (size_t i = 0; i < hits.count; i++) {
-        uint8_t *out = buffer_reserve(lines, id.size + names[i].size + NUMBERS_MAX_BYTES);
-        if (!out)
-            return FAIL_MEMORY(err, "the run");
-        out = copy_padded(mempcpy(copy_padded(out, id), " Q0 ", 4), names[i]);
-        *out++ = ' ';
-        out = decimal_put(out, i + 1);
-        *out++ = ' ';
-        buffer_commit(lines, mempcpy(put_score(out, hits.items[i].score), " upend\n", 7));
-    }
-    return UPEND_OK;
+    run_lines_append(lines, topic->id, hits, BUFFER_ITEMS(&runner->names.names, struct span));
+    return buffer_check(lines, "the run", err);
 }
 
 static enum upend_status write_filled(const struct run *run, struct upend_error *err)

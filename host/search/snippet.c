@@ -1,7 +1,7 @@
 #include "search/snippet.h"
 
-#include "base/escapes.h"
 #include "base/utf8.h"
+#include "search/one_line.h"
 
 enum {
     SNIPPET_BYTES = 200,
@@ -9,47 +9,13 @@ enum {
     STEP_BYTES = 8192,    /* The text that comes to the window at a time. */
     CONTEXT_BYTES = 1024, /* What the window has on each side of a passage. */
     /* Once there is a mark, a better passage is sought only this far, so that a huge hit takes no longer. */
-    PATIENCE_BYTES = 1 << 17,
+    PATIENCE_BYTES = 1 << 16,
 };
 
 #define ELLIPSIS SPAN_LITERAL("\u2026")
 
 /* Stops stored_read. It never leaves this file. */
 #define STATUS_SATISFIED UPEND_ERR_CANCELLED
-
-/* White space becomes one space, as do invalid bytes, which were word breaks. Other control characters become
- * U+FFFD. To every analyzer, the words are then where they were. Returns how much it took. */
-static size_t append_clean(struct buffer *window, struct span text, bool is_last)
-{
-    uint8_t *out = buffer_reserve(window, 3 * text.size);
-    if (!out)
-        return text.size;
-    bool follows_space = !window->size || out[-1] == ' ';
-    const size_t end = is_last ? text.size : text.size - min_u64(text.size, U8_MAX_LENGTH);
-    size_t at = 0;
-    while (at < end) {
-        const uint8_t byte = text.data[at];
-        bool is_space = (byte == ' ') | ((uint8_t)(byte - '\t') <= '\r' - '\t');
-        if (__builtin_expect(is_space | ((uint8_t)(byte - ' ') < 0x7f - ' '), 1)) {
-            *out = is_space ? ' ' : byte;
-            out += !(is_space & follows_space);
-            at++;
-        } else {
-            const size_t start = at;
-            const int32_t character = utf8_next(text, &at);
-            is_space = character < 0;
-            if (is_space)
-                out = mempcpy(out, " ", !follows_space);
-            else if (is_control(character) || character == 0x2028 || character == 0x2029)
-                out = mempcpy(out, "\ufffd", 3);
-            else
-                out = mempcpy(out, text.data + start, at - start);
-        }
-        follows_space = is_space;
-    }
-    buffer_commit(window, out);
-    return at;
-}
 
 static void drop_front(struct buffer *buffer, size_t size)
 {
@@ -177,7 +143,7 @@ static size_t find_cut(const struct snippet_maker *maker, size_t from)
 static enum upend_status search_window(struct snippet_maker *maker, bool is_last, struct upend_error *err)
 {
     struct buffer *window = &maker->window;
-    drop_front(&maker->raw, append_clean(window, buffer_span(&maker->raw), is_last));
+    drop_front(&maker->raw, one_line_append(window, buffer_span(&maker->raw), is_last));
     TRY(buffer_check(&maker->raw, "the snippets", err));
     TRY(buffer_check(window, "the snippets", err));
     if (!is_last && window->size < maker->passed_bytes + 3 * CONTEXT_BYTES)

@@ -105,3 +105,12 @@ def test_each_hit_highlights_what_matched(upend: Upend, rng: random.Random) -> N
             marked = [hit["snippet"][start:end] for start, end in hit["highlights"]]
             assert marked, query.text
             assert all(query.matches(text.split()) for text in marked), query.text
+
+
+def test_a_short_text_is_its_own_snippet_on_one_line(upend: Upend, rng: random.Random) -> None:
+    pieces = {"a": 40, "~": 5, " ": 20, "\n": 5, "\t\r": 5, "é": 0.2, "\x1f": 0.2, "\x7f": 0.2, "\u2028": 0.2}
+    texts = {str(i): "".join(rng.choices([*pieces], [*pieces.values()], k=i % 180)) for i in range(900)}
+    build(upend, texts, "--store")
+    snippets = {hit["doc"]: hit["snippet"] for hit in search(upend, "-zebra", "-k", 900)}
+    marks = str.maketrans(dict.fromkeys("\x1f\x7f\u2028", "\ufffd"))
+    assert snippets == {name: " ".join(text.translate(marks).split()) for name, text in texts.items()}
