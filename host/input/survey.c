@@ -1,4 +1,4 @@
-#include "input/survey.h"
+#include "upend/survey.h"
 
 #include "base/numbers.h"
 #include "input/source.h"
@@ -6,7 +6,7 @@
 
 struct survey {
     struct reading reading; /* First, so that the witness finds the rest. */
-    const struct survey_request *request;
+    const struct upend_survey *request;
     struct listing listing;
     struct source source;
     struct reader reader;
@@ -15,33 +15,32 @@ struct survey {
 static enum upend_status witness(const struct reading *reading, uint32_t file, const struct layout *layout,
                                  struct split_notes *notes, struct upend_error *err)
 {
-    const struct survey_request *request = ((const struct survey *)reading)->request;
-    const enum survey_verdict verdict = layout->format != FORMAT_AUTO ? SURVEY_READ
-                                        : notes->rejects.size         ? SURVEY_REJECTED
-                                                                      : SURVEY_SKIPPED;
+    const struct upend_survey *request = ((const struct survey *)reading)->request;
+    const enum upend_verdict verdict = layout->format != FORMAT_AUTO ? UPEND_WOULD_READ
+                                        : notes->rejects.size         ? UPEND_WOULD_REJECT
+                                                                      : UPEND_WOULD_SKIP;
     struct buffer text = {0};
-    if (verdict == SURVEY_READ)
+    if (verdict == UPEND_WOULD_READ)
         layout_describe(reading, layout, &text);
-    if (verdict == SURVEY_REJECTED)
+    if (verdict == UPEND_WOULD_REJECT)
         buffer_printf(&text, "%s", (const char *)notes->causes.data);
-    for (int reason = 0; verdict == SURVEY_SKIPPED && reason < SKIP_REASON_COUNT; reason++)
+    for (int reason = 0; verdict == UPEND_WOULD_SKIP && reason < SKIP_REASON_COUNT; reason++)
         if (notes->tally.skipped[reason])
             skip_describe(reason, 1, &text);
     buffer_printf(&text, "%s", text.size ? "" : "an empty pipe");
     notes->tally = (struct input_tally){0};
     notes->rejects.size = notes->causes.size = 0;
 
-    enum upend_status status = buffer_check(&text, "a message", err);
+    const enum upend_status status = buffer_check(&text, "a message", err);
     if (status == UPEND_OK)
-        status = request->take(request->context, listing_file(reading->listing, file), verdict,
-                               (const char *)text.data, err);
+        request->receive(request->context, listing_file(reading->listing, file)->path, verdict, (const char *)text.data);
     buffer_free(&text);
     return status;
 }
 
-static enum upend_status run(struct survey *survey, struct crew *crew, struct upend_error *err)
+static enum upend_status run(struct survey *survey, const struct upend_input *input, struct crew *crew, struct upend_error *err)
 {
-    const struct survey_request *request = survey->request;
+    const struct upend_survey *request = survey->request;
     struct reading *reading = &survey->reading;
     *reading = (struct reading){.listing = &survey->listing,
                                 .crew = crew,
@@ -50,8 +49,8 @@ static enum upend_status run(struct survey *survey, struct crew *crew, struct up
                                 .line_max_bytes = RECORD_MAX_BYTES,
                                 .streams_bytes = SIZE_MAX,
                                 .witness = witness};
-    TRY(reading_init(reading, request->input, request->reads_byte_lines, err));
-    const struct listing_request wanted = {request->input, reading->format == FORMAT_AUTO, request->outputs,
+    TRY(reading_init(reading, input, request->reads_byte_lines, err));
+    const struct listing_request wanted = {input, reading->format == FORMAT_AUTO, request->outputs,
                                            true};
     TRY(listing_make(&survey->listing, &wanted, crew, err));
     TRY(source_init(&survey->source, reading, err));
@@ -67,14 +66,15 @@ static enum upend_status run(struct survey *survey, struct crew *crew, struct up
     return UPEND_OK;
 }
 
-enum upend_status survey_input(const struct survey_request *request, struct crew *crew,
-                               struct upend_error *err)
+enum upend_status upend_survey(const struct upend_input *input, const struct upend_survey *request, const struct upend_work *work, struct upend_error *err)
 {
+    struct crew crew;
+    TRY(crew_init(&crew, work, err));
     struct survey *survey = calloc(1, sizeof *survey);
     if (!survey)
         return FAIL_MEMORY(err, "the list of files");
     survey->request = request;
-    const enum upend_status status = run(survey, crew, err);
+    const enum upend_status status = run(survey, input, &crew, err);
     reader_free(&survey->reader);
     source_free(&survey->source);
     listing_free(&survey->listing);

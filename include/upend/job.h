@@ -13,7 +13,7 @@ struct upend_strings {
 struct upend_input {
     struct upend_strings paths; /* Files, folders, globs, "-" and "@LIST". */
     struct upend_strings include, exclude;
-    const char *format; /* NULL or "auto", "text", "lines", "jsonl", "tsv". */
+    const char *format; /* NULL means "auto". docs/input.md lists the others. */
     const char *id_field;
     struct upend_strings text_fields;
     const char *encoding;
