@@ -19,11 +19,11 @@ static void choose_hash(struct dictionary *dictionary)
         dictionary->long_hash_mask = 3;
         return;
     }
-    dictionary->long_hash_seed = hash_random_seed();
     dictionary->long_hash_mask = UINT64_MAX;
-    for (uint8_t i = 0; i < 4; i++) /* The top bit keeps a short spelling's factors large. */
-        dictionary->table.seeds[i] =
-            (uint32_t)hash_bytes((struct span){&i, 1}, dictionary->long_hash_seed) | 1U << 31;
+    for (uint8_t i = 0; i < 4; i++) { /* The top bit keeps a short spelling's factors large. */
+        dictionary->long_hash_seeds[i] = hash_bytes((struct span){&i, 1}, hash_random_seed());
+        dictionary->table.seeds[i] = (uint32_t)dictionary->long_hash_seeds[i] | 1U << 31;
+    }
     dictionary->table.multiplier = 0x9e3779b1; /* Near 2^32 divided by the golden ratio. */
 }
 
@@ -184,6 +184,7 @@ static enum upend_status gather_terms(struct task *task)
     }
     struct sort_item *out = gathering->terms + atomic_fetch_add(&gathering->count, count);
     for (size_t i = 0; i < count; i++) {
+        slot_prefetch_spelling(&slots[holding[min_u64(i + PREFETCH_SLOTS, count - 1)]]);
         const uint64_t high = atomic_load_explicit(&slots[holding[i]].high, memory_order_relaxed);
         struct span term = slot_spelling(&slots[holding[i]], high);
         term.size -= gathering->has_marked_terms && term.data[term.size - 1] == TERM_ONLY_MARK;

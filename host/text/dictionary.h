@@ -7,6 +7,7 @@
 #define UPEND_TEXT_DICTIONARY_H
 #include "base/arena.h"
 #include "base/string_sort.h"
+#include "text/long_spelling.h"
 #include "text/term_table.h"
 #include <pthread.h>
 
@@ -31,7 +32,7 @@ struct dictionary_seat {
 
 struct dictionary {
     struct term_table table;
-    uint64_t long_hash_seed, long_hash_mask;
+    uint64_t long_hash_seeds[MEDIUM_WORDS], long_hash_mask;
     struct dictionary_seat *seats;
     unsigned seat_count;
     atomic_bool has_marked_terms; /* Never so without an analyzer, when keys may end in any byte. */

@@ -1,7 +1,6 @@
 #include "text/lookup.h"
 
 #include "base/cursor.h"
-#include "base/hash.h"
 #include "text/lookup_leaves.h"
 #include <sched.h>
 
@@ -11,10 +10,9 @@ _Static_assert(LOOKUP_MAX_KEYS % GROUP_KEYS == 0 && LOOKUP_SPARE_IDS >= GROUP_KE
 
 /* The last group may hold stale keys, whose answers are ignored. */
 ALWAYS_INLINE void resolve_quickly(const struct term_table table, const struct term_key *keys, size_t count,
-                                   uint32_t *ids, uint8_t *missed, home_leaf *find_homes,
+                                   uint32_t *homes, uint32_t *ids, uint8_t *missed, home_leaf *find_homes,
                                    compare_leaf *compare)
 {
-    uint32_t homes[LOOKUP_MAX_KEYS + PREFETCH_KEYS];
     size_t end = 0;
     for (; end < count; end += GROUP_KEYS)
         find_homes(&table, keys + end, homes + end);
@@ -29,16 +27,16 @@ ALWAYS_INLINE void resolve_quickly(const struct term_table table, const struct t
 }
 
 static void resolve_portable(const struct term_table *table, const struct term_key *keys, size_t count,
-                             uint32_t *ids, uint8_t *missed)
+                             uint32_t *homes, uint32_t *ids, uint8_t *missed)
 {
-    resolve_quickly(*table, keys, count, ids, missed, homes_portable, compare_portable);
+    resolve_quickly(*table, keys, count, homes, ids, missed, homes_portable, compare_portable);
 }
 
 #ifdef HAS_LOOKUP_AVX2
 TARGET_AVX2 static void resolve_avx2(const struct term_table *table, const struct term_key *keys,
-                                     size_t count, uint32_t *ids, uint8_t *missed)
+                                     size_t count, uint32_t *homes, uint32_t *ids, uint8_t *missed)
 {
-    resolve_quickly(*table, keys, count, ids, missed, homes_avx2, compare_avx2);
+    resolve_quickly(*table, keys, count, homes, ids, missed, homes_avx2, compare_avx2);
 }
 #endif
 
@@ -62,44 +60,56 @@ void lookup_free(struct lookup *lookup)
     term_maker_free(&lookup->maker);
 }
 
-static struct term_key long_key(const struct dictionary *dictionary, struct span spelling)
+static inline struct term_key long_key(const struct dictionary *dictionary, struct span spelling)
 {
-    const uint64_t hash = hash_bytes(spelling, dictionary->long_hash_seed) & dictionary->long_hash_mask;
+    const uint64_t hash =
+        long_spelling_hash(spelling, dictionary->long_hash_seeds) & dictionary->long_hash_mask;
     return (struct term_key){hash, (hash & 0xffffff) | (uint64_t)TAG_LONG_QUERY << TAG_SHIFT};
 }
 
-static __attribute__((noinline)) void queue_long(struct lookup *lookup, struct term_key *key,
-                                                 struct span spelling)
+static inline void queue_long(struct lookup *lookup, struct term_key *key, struct span spelling)
 {
     if (lookup->maker.analyzer) /* One byte past the limit is enough to tell that it is too long. */
         spelling.size = min_u64(spelling.size, UPEND_TERM_MAX_BYTES + 1);
     *key = long_key(lookup->dictionary, spelling);
     key->high |= (uint64_t)lookup->long_spellings.size << 32;
-    buffer_append_sized(&lookup->long_spellings, spelling);
+    uint8_t *out = buffer_reserve(&lookup->long_spellings, VARINT_MAX_BYTES + spelling.size);
+    if (!out)
+        return;
+    out = varint_put(out, spelling.size);
+    if (spelling.size <= MEDIUM_MAX_BYTES)
+        memcpy(out, spelling.data, MEDIUM_MAX_BYTES);
+    else
+        memcpy(out, spelling.data, spelling.size);
+    buffer_commit(&lookup->long_spellings, out + spelling.size);
 }
 
-static inline void make_key(struct lookup *lookup, struct term_key *key, struct span spelling)
+void lookup_queue(struct lookup *lookup, struct span spelling)
 {
+    struct term_key *key = &lookup->keys[lookup->count++];
     if (__builtin_expect(spelling.size <= INLINE_MAX_BYTES, 1))
         key_make_inline(key, spelling);
     else
         queue_long(lookup, key, spelling);
 }
 
-void lookup_queue(struct lookup *lookup, struct span spelling)
-{
-    make_key(lookup, &lookup->keys[lookup->count++], spelling);
-}
-
+/* No branch could foresee which tokens are long, so they are noted and then made anew. */
 void lookup_queue_tokens(struct lookup *lookup, const struct tokenizer *tokenizer, size_t first, size_t end)
 {
-    struct term_key *key = &lookup->keys[lookup->count];
+    struct term_key *keys = &lookup->keys[lookup->count];
     const uint8_t *text = tokenizer->text;
-    lookup->count += end - first;
-    for (size_t i = first; i < end; i++) {
-        const size_t start = tokenizer->starts[i];
-        make_key(lookup, key++, (struct span){text + start, tokenizer->ends[i] - start});
+    const uint32_t *starts = tokenizer->starts + first, *ends = tokenizer->ends + first;
+    uint16_t long_tokens[LOOKUP_MAX_KEYS];
+    size_t long_count = 0;
+    for (size_t i = 0; i < end - first; i++) {
+        const uint32_t size = ends[i] - starts[i];
+        key_make_inline(&keys[i], (struct span){text + starts[i], min_u64(size, INLINE_MAX_BYTES)});
+        long_tokens[long_count] = (uint16_t)i;
+        long_count += size > INLINE_MAX_BYTES;
     }
+    for (size_t i = 0; i < long_count; i++)
+        queue_long(lookup, &keys[long_tokens[i]], tokenizer_spelling(tokenizer, first + long_tokens[i]));
+    lookup->count += end - first;
 }
 
 /* A search for one spelling along its chain of slots. */
@@ -108,11 +118,6 @@ struct probe {
     struct span spelling;
     size_t at;
 };
-
-static struct probe probe_begin(const struct term_table *table, struct term_key key, struct span spelling)
-{
-    return (struct probe){key, spelling, key_hash(table, key) >> table->shift};
-}
 
 /* Returns the `high` of the spelling's slot, or 0 when it stops at an empty one. */
 static inline uint64_t probe_find(const struct term_table *table, struct probe *probe)
@@ -126,7 +131,7 @@ static inline uint64_t probe_find(const struct term_table *table, struct probe *
         if (!high)
             return 0;
         if ((uint32_t)high == wanted &&
-            (is_long ? span_equal(slot_spelling(slot, high), probe->spelling)
+            (is_long ? long_spelling_equal(slot_spelling(slot, high), probe->spelling)
                      : atomic_load_explicit(&slot->low, memory_order_relaxed) == probe->key.low))
             return high;
         if (key_tag(high) == TAG_BEING_WRITTEN)
@@ -181,7 +186,7 @@ static struct probe probe_for(const struct dictionary *dictionary, struct span s
         key_make_inline(&key, spelling);
     else
         key = long_key(dictionary, spelling);
-    return probe_begin(&dictionary->table, key, spelling);
+    return (struct probe){key, spelling, key_hash(&dictionary->table, key) >> dictionary->table.shift};
 }
 
 /* The id of a term that the analyzer made from some other spelling. */
@@ -194,34 +199,33 @@ static enum upend_status intern(struct lookup *lookup, struct span term, uint32_
     }
     struct dictionary *dictionary = lookup->dictionary;
     struct probe probe = probe_for(dictionary, term);
-    uint64_t high = probe_find(&dictionary->table, &probe);
-    if (!high || high & ALIAS_BIT) {
+    if (term_maker_stems(&lookup->maker)) {
+        __builtin_prefetch(&dictionary->table.slots[probe.at]);
         lookup->term.size = 0;
         buffer_append_span(&lookup->term, term);
         buffer_append_byte(&lookup->term, TERM_ONLY_MARK);
         TRY(buffer_check(&lookup->term, "the dictionary", err));
         probe.spelling.data = lookup->term.data;
-        if (!high)
-            TRY(term_make(&lookup->maker, probe.spelling, &term, err));
-        if (high || !span_equal(term, probe.spelling)) {
+        TRY(term_make(&lookup->maker, probe.spelling, &term, err));
+        if (!span_equal(term, probe.spelling)) {
             if (!atomic_load_explicit(&dictionary->has_marked_terms, memory_order_relaxed))
                 atomic_store(&dictionary->has_marked_terms, true);
             probe = probe_for(dictionary, buffer_span(&lookup->term));
-            high = probe_find(&dictionary->table, &probe);
         }
     }
+    const uint64_t high = probe_find(&dictionary->table, &probe);
     *id = (uint32_t)(high >> ID_SHIFT);
     return high ? UPEND_OK : insert(lookup, &probe, false, id, err);
 }
 
 /* For a key that is long, new, or not in the first slot of its chain. */
-static enum upend_status resolve_slowly(struct lookup *lookup, const struct term_key *key, uint32_t *id,
-                                        struct upend_error *err)
+static enum upend_status resolve_slowly(struct lookup *lookup, const struct term_key *key, uint32_t home,
+                                        uint32_t *id, struct upend_error *err)
 {
     const struct span spelling = key_tag(key->high) == TAG_LONG_QUERY
                                      ? sized_at(lookup->long_spellings.data + (key->high >> 32))
                                      : (struct span){(const uint8_t *)key, key_tag(key->high) - 1};
-    struct probe probe = probe_begin(&lookup->dictionary->table, *key, spelling);
+    struct probe probe = {*key, spelling, home};
     const uint64_t high = probe_find(&lookup->dictionary->table, &probe);
     *id = (uint32_t)(high >> ID_SHIFT);
     if (high)
@@ -245,16 +249,26 @@ enum upend_status lookup_resolve(struct lookup *lookup, uint32_t *ids, struct up
 {
     TRY(buffer_check(&lookup->long_spellings, "long words", err));
     TRY(dictionary_enter(lookup->dictionary, lookup->seat, err));
+    uint32_t homes[LOOKUP_MAX_KEYS + PREFETCH_KEYS];
     uint8_t missed[LOOKUP_MAX_KEYS / 8 + 8] = {0};
-    lookup->resolve_quickly(&lookup->dictionary->table, lookup->keys, lookup->count, ids, missed);
-    enum upend_status status = UPEND_OK;
-    for (size_t first = 0; first < lookup->count; first += 64) {
-        for (uint64_t bits = load_u64(missed + first / 8); bits && status == UPEND_OK; bits &= bits - 1) {
-            const size_t i = first + (size_t)__builtin_ctzll(bits);
-            if (i < lookup->count)
-                status = resolve_slowly(lookup, &lookup->keys[i], &ids[i], err);
-        }
+    lookup->resolve_quickly(&lookup->dictionary->table, lookup->keys, lookup->count, homes, ids, missed);
+    uint16_t slow[LOOKUP_MAX_KEYS];
+    size_t slow_count = 0;
+    for (size_t first = 0; first < lookup->count; first += 64)
+        for (uint64_t bits = load_u64(missed + first / 8); bits; bits &= bits - 1)
+            slow[slow_count++] = (uint16_t)(first + (size_t)__builtin_ctzll(bits));
+    while (slow_count && slow[slow_count - 1] >= lookup->count)
+        slow_count--;
+
+    const struct term_table *table = &lookup->dictionary->table;
+    for (size_t i = 0; lookup->long_spellings.size && i < slow_count; i++) {
+        const struct slot *home = &table->slots[homes[slow[i]]];
+        slot_prefetch_spelling(home);
+        __builtin_prefetch(home + 2);
     }
+    enum upend_status status = UPEND_OK;
+    for (size_t i = 0; i < slow_count && status == UPEND_OK; i++)
+        status = resolve_slowly(lookup, &lookup->keys[slow[i]], homes[slow[i]], &ids[slow[i]], err);
     dictionary_leave(lookup->dictionary, lookup->seat);
     lookup->count = 0;
     lookup->long_spellings.size = 0;

@@ -12,7 +12,7 @@ struct lookup {
     struct dictionary_seat *seat;
     struct term_maker maker;
     void (*resolve_quickly)(const struct term_table *table, const struct term_key *keys, size_t count,
-                            uint32_t *ids, uint8_t *missed);
+                            uint32_t *homes, uint32_t *ids, uint8_t *missed);
     struct buffer long_spellings; /* Of the queued keys. */
     struct buffer term;
     size_t count;

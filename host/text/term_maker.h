@@ -17,9 +17,15 @@ struct term_maker {
 UPEND_MUST_CHECK enum upend_status term_fold(struct term_maker *maker, struct span spelling,
                                              struct span *folded, struct upend_error *err);
 
-/* The term is empty if the token leaves none. Taken as a spelling, a term may give another term. */
+/* The term is empty if the token leaves none. */
 UPEND_MUST_CHECK enum upend_status term_make(struct term_maker *maker, struct span spelling,
                                              struct span *term, struct upend_error *err);
+
+/* Then a term, taken as a spelling, may give another term or none. Otherwise it gives itself. */
+static inline bool term_maker_stems(const struct term_maker *maker)
+{
+    return maker->analyzer->stemmer || maker->analyzer->kind == ANALYZER_ENGLISH;
+}
 
 /* A quick test, which may miss some: the spelling is its own term. */
 bool term_is_spelling(const struct analyzer *analyzer, struct span spelling);

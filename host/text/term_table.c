@@ -25,6 +25,7 @@ void term_table_free(struct term_table *table)
 void term_table_move(const struct term_table *from, size_t first, size_t end, struct term_table *to)
 {
     for (size_t i = first; i < end; i++) {
+        slot_prefetch_spelling(&from->slots[min_u64(i + PREFETCH_SLOTS, end - 1)]);
         const struct term_key key = {atomic_load_explicit(&from->slots[i].low, memory_order_relaxed),
                                      atomic_load_explicit(&from->slots[i].high, memory_order_relaxed)};
         if (!key.high)

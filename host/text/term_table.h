@@ -101,6 +101,19 @@ static inline struct span slot_spelling(const struct slot *slot, uint64_t high)
     return (struct span){spelling->bytes, spelling->size};
 }
 
+/* How far a pass over the table looks ahead. */
+enum { PREFETCH_SLOTS = 32 };
+
+/* For any slot, even one that is being written. */
+static inline void slot_prefetch_spelling(const struct slot *slot)
+{
+    const bool is_long = key_tag(atomic_load_explicit(&slot->high, memory_order_relaxed)) == TAG_LONG_STORED;
+    const uint64_t low = atomic_load_explicit(&slot->low, memory_order_relaxed);
+    const uint64_t address = (low & -(uint64_t)is_long) | ((uintptr_t)slot & ((uint64_t)is_long - 1));
+    __builtin_prefetch(long_spelling_at(address));
+    __builtin_prefetch(long_spelling_at(address + 32));
+}
+
 /* Keeps the seeds. False when memory is short. */
 bool term_table_alloc(struct term_table *table, size_t slot_count);
 void term_table_free(struct term_table *table);
