@@ -22,17 +22,19 @@ struct search {
     struct upend_analyzer *analyzer;
     struct word_terms word;
     struct table_reader terms, names;
+    bool is_found;
 };
 
-static enum upend_status search_segment(struct search *search, size_t position, struct upend_error *err)
+static enum upend_status search_segment(struct search *search, size_t position, struct span term,
+                                        struct upend_error *err)
 {
     const struct segment *segment = &search->index->list.segments[position];
-    const struct span term = buffer_span(&search->word.text);
     table_open(&search->terms, segment, SECTION_TERMS);
     TRY(table_seek_term(&search->terms, term, err));
     if (!search->terms.has_entry || !span_equal(buffer_span(&search->terms.key), term))
         return UPEND_OK;
 
+    search->is_found = true;
     struct term_value value = {.segment = position};
     TRY(table_value(&search->terms, &value.bytes, err));
     table_open(&search->names, segment, SECTION_NAMES);
@@ -55,13 +57,15 @@ static enum upend_status run(struct search *search, const char *word, struct upe
     TRY(terms_open_recorded(&search->index->manifest.analyzer, &search->analyzer, err));
     TRY(upend_analyze(search->analyzer, word, strlen(word), collect_term, &search->word, err));
     TRY(buffer_check(&search->word.text, "the word", err));
-    if (search->word.count > 1)
+    /* The segmenter may make a word within a sentence that it would cut by itself. */
+    const struct span term = search->word.count > 1 ? span_of(word) : buffer_span(&search->word.text);
+    for (size_t i = 0; search->word.count && i < search->index->list.count; i++)
+        TRY(search_segment(search, i, term, err));
+    if (search->word.count > 1 && !search->is_found)
         return FAIL(err, UPEND_ERR_USAGE,
                     "the index's analyzer (%s) cuts '%.500s' into %zu terms: %.*s; look up one of them",
                     search->index->analyzer, word, search->word.count,
                     SPAN_FORMAT(buffer_span(&search->word.text)));
-    for (size_t i = 0; search->word.count && i < search->index->list.count; i++)
-        TRY(search_segment(search, i, err));
     return UPEND_OK;
 }
 

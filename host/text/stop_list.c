@@ -1,8 +1,10 @@
 #include "text/stop_list.h"
 
+#include "base/utf8.h"
 #include "text/term_maker.h"
 #include "text/tokenizer.h"
 #include <stdlib.h>
+#include <unicode/uchar.h>
 
 struct parsing {
     struct analyzer analyzer;
@@ -16,11 +18,11 @@ struct parsing {
  * would stop words that it does not name, so it is left out. */
 static enum upend_status add_entry(struct parsing *parsing, struct span entry, struct upend_error *err)
 {
-    if (entry.size > WINDOW_BYTES)
+    if (entry.size > UPEND_TERM_MAX_BYTES)
         return UPEND_OK;
     struct tokenizer *tokenizer = &parsing->tokenizer;
     TRY(tokenizer_next(tokenizer, &entry, err));
-    if (!tokenizer->count)
+    if (!tokenizer->count || entry.size)
         return UPEND_OK;
     struct span spelling = tokenizer_spelling(tokenizer, 0), folded;
     for (size_t i = 1; i < tokenizer->count; i++) {
@@ -37,16 +39,24 @@ static enum upend_status add_entry(struct parsing *parsing, struct span entry, s
     return UPEND_OK;
 }
 
+/* White space, and commas and semicolons in their Western and Chinese forms, unless terms hold them. */
+static bool separates_entries(enum analyzer_kind kind, int32_t character)
+{
+    if (kind == ANALYZER_WHITESPACE)
+        return character < 0x80 && is_ascii_space((uint8_t)character);
+    return u_isUWhiteSpace(character) || character == ',' || character == ';' || character == 0x3001 ||
+           character == 0xff0c || character == 0xff1b;
+}
+
 static enum upend_status add_line(struct parsing *parsing, struct span line, struct upend_error *err)
 {
-    const bool splits_at_commas = parsing->analyzer.kind != ANALYZER_WHITESPACE;
-    line = span_split(&line, '|');
-    for (size_t start = 0, end; start < line.size && line.data[start] != '#'; start = end + 1) {
-        end = start;
-        while (end < line.size && !is_ascii_space(line.data[end]) &&
-               !(splits_at_commas && (line.data[end] == ',' || line.data[end] == ';')))
-            end++;
-        TRY(add_entry(parsing, (struct span){line.data + start, end - start}, err));
+    struct span rest = span_split(&line, '|');
+    while (rest.size && rest.data[0] != '#') {
+        size_t size = 0, next = 0;
+        while (size < rest.size && !separates_entries(parsing->analyzer.kind, utf8_next(rest, &next)))
+            size = next;
+        TRY(add_entry(parsing, span_head(rest, size), err));
+        rest = span_after(rest, next);
     }
     return UPEND_OK;
 }

@@ -34,8 +34,6 @@ static void tidy_lines(struct buffer *text)
         else if (all.data[at] != '\r' || at + 1 == all.size || all.data[at + 1] != '\n')
             text->data[text->size++] = all.data[at] == '\r' ? '\n' : all.data[at];
     }
-    if (text->size && text->data[text->size - 1] != '\n')
-        buffer_append_byte(text, '\n');
 }
 
 enum upend_status word_list_decode(struct span bytes, const char *path, struct buffer *text,
@@ -49,23 +47,26 @@ enum upend_status word_list_decode(struct span bytes, const char *path, struct b
         transcode(bytes, marked, text);
     else
         buffer_append_span(text, bytes);
-    tidy_lines(text);
     TRY(buffer_check(text, "a list of words", err));
 
     const struct span all = buffer_span(text);
-    const size_t valid_bytes = strnlen((const char *)all.data, utf8_valid_bytes(all));
-    if (valid_bytes == all.size)
-        return UPEND_OK;
-    return FAIL(err, UPEND_ERR_INPUT,
-                "%s:%zu: not valid %s text; save the list as UTF-8, as in 'iconv -f %s -t UTF-8'", path,
-                word_list_count_lines(span_head(all, valid_bytes)) + 1, is_wide ? marked : "UTF-8",
-                all.data[valid_bytes] ? "ENCODING" : "UTF-16LE");
+    text->size = strnlen((const char *)all.data, utf8_valid_bytes(all));
+    const bool is_valid = text->size == all.size, has_nul = !is_valid && !all.data[text->size];
+    tidy_lines(text);
+    if (!is_valid)
+        return FAIL(err, UPEND_ERR_INPUT,
+                    "%s:%zu: not valid %s text; save the list as UTF-8, as in 'iconv -f %s -t UTF-8'", path,
+                    word_list_count_lines(buffer_span(text)) + 1, is_wide ? marked : "UTF-8",
+                    has_nul ? "UTF-16LE" : "ENCODING");
+    if (text->size && text->data[text->size - 1] != '\n')
+        buffer_append_byte(text, '\n');
+    return buffer_check(text, "a list of words", err);
 }
 
 static enum upend_status read_all(FILE *file, const char *path, struct buffer *bytes, struct upend_error *err)
 {
     for (size_t size = 1; size; bytes->size += size) {
-        if (bytes->size > WORD_LIST_MAX_BYTES)
+        if (bytes->size > 256 * MIB)
             return FAIL(err, UPEND_ERR_INPUT, "%s: a list of words may have at most 256 MiB", path);
         uint8_t *out = buffer_reserve(bytes, 64 * KIB);
         if (!out)

@@ -3,14 +3,12 @@
 #define UPEND_TEXT_WORD_LIST_H
 #include "base/buffer.h"
 
-#define WORD_LIST_MAX_BYTES ((size_t)256 << 20)
-
 /* Turns a file's bytes into valid UTF-8 without a byte-order mark, in which LF ends every line.
  * `path` is for messages. */
 UPEND_MUST_CHECK enum upend_status word_list_decode(struct span bytes, const char *path, struct buffer *text,
                                                     struct upend_error *err);
 
-/* Reads and decodes a file or a pipe. */
+/* Reads and decodes a file or a pipe of at most 256 MiB. */
 UPEND_MUST_CHECK enum upend_status word_list_read(const char *path, struct buffer *text,
                                                   struct upend_error *err);
 

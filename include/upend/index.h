@@ -44,7 +44,7 @@ struct upend_index_stats upend_index_stats(const struct upend_index *index);
 typedef void upend_posting_fn(void *context, const char *document, size_t document_bytes, uint64_t count);
 
 /* Passes the postings of `word` in document order. The index's analyzer turns the word into a
- * term; a word that it cuts into several gives UPEND_ERR_USAGE. */
+ * term; a word that it cuts into several gives UPEND_ERR_USAGE, unless it is a term as it stands. */
 UPEND_MUST_CHECK enum upend_status upend_index_lookup(const struct upend_index *index, const char *word,
                                                       upend_posting_fn *receive, void *context,
                                                       struct upend_error *err);

@@ -23,6 +23,10 @@ static const char *const syllables[] = {
     "\x7f",
     "ss",
     "kernel",
+    "agre", /* The stem of "agreed", but its own is "agr". */
+    "ed",
+    "'s",
+    "_",
     "Internationalization",
     "\u00df",       /* Folds to ss. */
     "\u00e9",       /* Composed, */

@@ -5,13 +5,13 @@
 #include "trial.h"
 
 static const unsigned thread_counts[] = {1, 2, 7};
-static const char *const analyzers[] = {"standard", "whitespace"};
+static const char *const analyzers[] = {"standard", "whitespace", "english"};
 static uint64_t seed;
 
 static struct corpus_recipe messy_recipe(unsigned form, size_t analyzer)
 {
     return (struct corpus_recipe){.form = form,
-                                  .analyzer = analyzers[analyzer % 2],
+                                  .analyzer = analyzers[analyzer % COUNT_OF(analyzers)],
                                   .document_count = 150,
                                   .max_words = 60,
                                   .vocabulary = 3000,
@@ -19,7 +19,7 @@ static struct corpus_recipe messy_recipe(unsigned form, size_t analyzer)
                                   .bad_record_one_in = 10};
 }
 
-/* Each form meets each thread count, and each of those meets both analyzers. Returns the fewest runs. */
+/* Each form meets each thread count, and each of those meets each analyzer. Returns the fewest runs. */
 static uint64_t assert_every_form_builds(const char *tuning)
 {
     uint64_t fewest_runs = UINT64_MAX;
@@ -117,7 +117,7 @@ static void invalid_bytes_may_separate_words(void **state)
 {
     (void)state;
     for (unsigned i = 0; i < COUNT_OF(analyzers) * CORPUS_FORM_COUNT; i++) {
-        struct corpus_recipe recipe = messy_recipe(i / 2, i);
+        struct corpus_recipe recipe = messy_recipe(i % CORPUS_FORM_COUNT, i / CORPUS_FORM_COUNT);
         recipe.separates_invalid_bytes = true;
         recipe.invalid_one_in = 2;
         struct corpus corpus;
@@ -130,10 +130,10 @@ static void invalid_bytes_may_separate_words(void **state)
 static void big_files_span_splits_and_runs(void **state)
 {
     (void)state;
-    for (unsigned i = 0; i < 4; i++) {
+    for (unsigned i = 0; i < 2 * COUNT_OF(analyzers); i++) {
         const struct corpus_recipe recipe = {.form = CORPUS_FOLDER,
-                                             .analyzer = analyzers[i % 2],
-                                             .separates_invalid_bytes = i / 2,
+                                             .analyzer = analyzers[i / 2],
+                                             .separates_invalid_bytes = i % 2,
                                              .document_count = 8,
                                              .max_words = 8000,
                                              .vocabulary = 20000,

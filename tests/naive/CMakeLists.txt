@@ -1,4 +1,4 @@
-add_library(naive STATIC analyze.c index.c write.c)
+add_library(naive STATIC analyze.c english.c index.c porter.c write.c)
 target_link_libraries(naive PRIVATE PkgConfig::ICU)
 
 add_executable(upend-naive main.c)

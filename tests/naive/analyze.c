@@ -54,6 +54,10 @@ static const char *fold(const char *token, size_t *bytes)
 uint64_t naive_analyze(const char *analyzer, const char *text, size_t text_bytes, naive_term_fn *receive,
                        void *context)
 {
+    if (strcmp(analyzer, "english") == 0) {
+        naive_english(text, text_bytes, receive, context);
+        return 0;
+    }
     const bool is_standard = strcmp(analyzer, "standard") == 0;
     uint64_t long_token_count = 0;
     for (size_t start = 0, end = 0; start < text_bytes; start = end) {

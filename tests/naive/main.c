@@ -28,9 +28,10 @@ static void add_records(struct naive_index *index, const char *path)
 int main(int argc, char **argv)
 {
     const bool names_analyzer = argc == 4 && strcmp(argv[1], "--analyzer") == 0 &&
-                                (strcmp(argv[2], "standard") == 0 || strcmp(argv[2], "whitespace") == 0);
+                                (strcmp(argv[2], "standard") == 0 || strcmp(argv[2], "whitespace") == 0 ||
+                                 strcmp(argv[2], "english") == 0);
     if (argc != 2 && !names_analyzer)
-        error(2, 0, "usage: upend-naive [--analyzer standard|whitespace] FILE.tsv");
+        error(2, 0, "usage: upend-naive [--analyzer standard|whitespace|english] FILE.tsv");
 
     struct naive_index index = {.analyzer = names_analyzer ? argv[2] : "standard"};
     add_records(&index, argv[argc - 1]);

@@ -8,10 +8,14 @@
 
 typedef void naive_term_fn(void *context, const char *term, size_t term_bytes);
 
-/* `analyzer` is "standard" or "whitespace". Bytes that are not UTF-8 separate words. Returns the
+/* `analyzer` is "standard", "whitespace" or "english". Bytes that are not UTF-8 separate words. Returns the
  * number of tokens that were too long. */
 uint64_t naive_analyze(const char *analyzer, const char *text, size_t text_bytes, naive_term_fn *receive,
                        void *context);
+
+/* Its parts. The stemmer works in place, and returns the stem's size. */
+void naive_english(const char *text, size_t text_bytes, naive_term_fn *receive, void *context);
+size_t naive_porter(uint16_t *units, size_t count);
 
 struct naive_document {
     char *name;
