@@ -1,11 +1,12 @@
 /* Looks at many bytes at once, for scanners that want a few kinds of byte. All text is padded, and bit i of
- * a mask stands for byte i. Every x86-64 CPU has SSE2, so nothing is chosen at run time. */
+ * a mask stands for byte i. Every x86-64 CPU has SSE2, so only long scans choose at run time. */
 #ifndef UPEND_INPUT_BYTE_MASKS_H
 #define UPEND_INPUT_BYTE_MASKS_H
 #include "base/numbers.h"
+#include "base/simd.h"
 #include "base/span.h"
-#ifdef __SSE2__
-#include <emmintrin.h>
+#ifdef __x86_64__
+#include <immintrin.h>
 #endif
 
 /* Which of 16 bytes are `wanted`, eight at a time in a word. */
@@ -23,12 +24,21 @@ static inline unsigned mask_16_portable(const uint8_t *bytes, uint8_t wanted)
 
 static inline unsigned mask_16(const uint8_t *bytes, uint8_t wanted)
 {
-#ifdef __SSE2__
+#ifdef __x86_64__
     return (unsigned)_mm_movemask_epi8(
         _mm_cmpeq_epi8(_mm_loadu_si128((const void *)bytes), _mm_set1_epi8((char)wanted)));
 #else
     return mask_16_portable(bytes, wanted);
 #endif
+}
+
+/* In either case. */
+static inline unsigned mask_16_folded(const uint8_t *bytes, uint8_t letter)
+{
+    uint8_t folded[16];
+    for (unsigned i = 0; i < sizeof folded; i++)
+        folded[i] = bytes[i] | 0x20;
+    return mask_16(folded, letter | 0x20);
 }
 
 static inline uint64_t mask_64(const uint8_t *bytes, uint8_t wanted)
@@ -39,10 +49,38 @@ static inline uint64_t mask_64(const uint8_t *bytes, uint8_t wanted)
     return mask;
 }
 
+typedef uint64_t mask_64_leaf(const uint8_t *bytes, uint8_t wanted);
+
+#ifdef __x86_64__
+TARGET_AVX2 static inline uint64_t mask_64_avx2(const uint8_t *bytes, uint8_t wanted)
+{
+    uint64_t mask = 0;
+    for (unsigned half = 0; half < 64; half += 32) {
+        const __m256i found = _mm256_cmpeq_epi8(_mm256_loadu_si256((const void *)(bytes + half)),
+                                                _mm256_set1_epi8((char)wanted));
+        mask |= (uint64_t)(uint32_t)_mm256_movemask_epi8(found) << half;
+    }
+    return mask;
+}
+
+TARGET_AVX512 static inline uint64_t mask_64_avx512(const uint8_t *bytes, uint8_t wanted)
+{
+    return _mm512_cmpeq_epi8_mask(_mm512_loadu_si512(bytes), _mm512_set1_epi8((char)wanted));
+}
+#endif
+
 /* The first `count` bits, of 1 to 64. */
 static inline uint64_t mask_of_first(size_t count)
 {
     return UINT64_MAX >> (64 - count);
+}
+
+/* Bit i becomes the parity of bits 0 to i: of quotes, whether byte i is within a pair. */
+static inline uint64_t running_parity(uint64_t mask)
+{
+    for (unsigned shift = 1; shift < 64; shift *= 2)
+        mask ^= mask << shift;
+    return mask;
 }
 
 /* The first byte in [at, end) that is `one` or `other`; else `end`. */

@@ -8,7 +8,8 @@ struct framing framing_of(const struct layout *layout, struct json_position json
 {
     const uint8_t line_end = layout->line_end;
     if (layout->format == FORMAT_JSONL && layout->json_spans_lines)
-        return (struct framing){json_find_end, {.json = {.line_end = line_end, .position = json}}};
+        return (struct framing){json_find_end,
+                                {.json = {.line_end = line_end, .simd = simd_level(), .position = json}}};
     if (layout->format == FORMAT_CSV)
         return (struct framing){csv_find_end,
                                 {.csv = {.delimiter = layout->table.delimiter, .line_end = line_end}}};

@@ -39,14 +39,6 @@ static bool find_other_end(struct json_scan *json, struct span bytes, size_t *at
     return false;
 }
 
-/* Bit i becomes the parity of bits 0 to i. */
-static uint64_t running_parity(uint64_t mask)
-{
-    for (unsigned shift = 1; shift < 64; shift *= 2)
-        mask ^= mask << shift;
-    return mask;
-}
-
 static bool follows_colon(struct span bytes, size_t at)
 {
     while (at && is_ascii_space(bytes.data[at - 1]))
@@ -55,7 +47,8 @@ static bool follows_colon(struct span bytes, size_t at)
 }
 
 /* Returns the value's end if it is at one of the brackets, or else 0. */
-static size_t follow_brackets(struct json_scan *json, struct span bytes, size_t first, uint64_t brackets)
+ALWAYS_INLINE size_t follow_brackets(struct json_scan *json, struct span bytes, size_t first,
+                                     uint64_t brackets)
 {
     for (; brackets; brackets &= brackets - 1) {
         const size_t at = first + (size_t)__builtin_ctzll(brackets);
@@ -73,55 +66,73 @@ static size_t follow_brackets(struct json_scan *json, struct span bytes, size_t 
     return 0;
 }
 
-static bool find_bracketed_end(struct json_scan *json, struct span bytes, size_t *position)
+ALWAYS_INLINE bool find_bracketed_end(struct json_scan *json, struct span bytes, size_t *position,
+                                      mask_64_leaf *mask_of)
 {
-    for (size_t at = *position; at < bytes.size;) {
+    const uint8_t line_end = json->line_end;
+    uint64_t in_string = json->in_string, is_escaped = json->is_escaped;
+    size_t end = 0;
+    for (size_t at = *position; !end && at < bytes.size; at += 64) {
         const uint8_t *block = bytes.data + at;
-        size_t size = min_u64(bytes.size - at, 64);
-        const uint64_t escapes = escape_starts(mask_64(block, '\\') & ~json->is_escaped);
-        uint64_t strings =
-            running_parity(mask_64(block, '"') & ~(escapes << 1 | json->is_escaped)) ^ json->in_string;
-        const uint64_t line_ends = mask_64(block, json->line_end) & mask_of_first(size);
-        if (__builtin_expect((line_ends & strings) != 0, 0)) { /* No string outlasts its line. */
-            size = (size_t)__builtin_ctzll(line_ends & strings) + 1;
-            strings &= ~line_ends;
+        const uint64_t escapes = escape_starts(mask_of(block, '\\') & ~is_escaped);
+        const uint64_t quotes = mask_of(block, '"') & ~(escapes << 1 | is_escaped);
+        if (in_string && !(quotes | mask_of(block, line_end)) && bytes.size - at >= 64) {
+            is_escaped = escapes >> 63;
+            continue;
         }
-        const uint64_t outside = ~strings & mask_of_first(size);
-        size_t end = 0;
-        if (outside) {
-            const uint64_t brackets =
-                mask_64(block, '{') | mask_64(block, '}') | mask_64(block, '[') | mask_64(block, ']');
-            end = follow_brackets(json, bytes, at, brackets & outside);
-            size = end ? end - at : size;
-            for (uint64_t passed = size ? line_ends & mask_of_first(size) : 0; passed; passed &= passed - 1)
-                json->lines++;
-        }
-        if (end) {
-            *position = end;
-            return true;
-        }
-        json->in_string = -(strings >> (size - 1) & 1);
-        json->is_escaped = escapes >> (size - 1) & 1;
-        at += size;
+        const size_t size = min_u64(bytes.size - at, 64);
+        uint64_t line_ends = mask_of(block, line_end) & mask_of_first(size),
+                 outside = ~(running_parity(quotes) ^ in_string);
+        for (uint64_t broken; (broken = line_ends & ~outside);) /* No string outlasts its line. */
+            outside ^= -(broken & -broken);
+        const uint64_t brackets =
+            mask_of(block, '{') | mask_of(block, '}') | mask_of(block, '[') | mask_of(block, ']');
+        end = follow_brackets(json, bytes, at, brackets & outside & mask_of_first(size));
+        for (; line_ends && (!end || at + (size_t)__builtin_ctzll(line_ends) < end);
+             line_ends &= line_ends - 1)
+            json->lines++;
+        in_string = (outside >> (size - 1) & 1) - 1;
+        is_escaped = escapes >> (size - 1) & 1;
     }
-    *position = bytes.size;
-    return false;
+    json->in_string = in_string;
+    json->is_escaped = is_escaped;
+    *position = end ? end : bytes.size;
+    return end;
+}
+
+#ifdef __x86_64__
+/* AVX-512 is slower here: each block waits for the one before, through the mask registers. */
+TARGET_AVX2 static bool find_bracketed_end_avx2(struct json_scan *json, struct span bytes, size_t *position)
+{
+    return find_bracketed_end(json, bytes, position, mask_64_avx2);
+}
+#endif
+
+static bool find_value_end(struct json_scan *json, struct span bytes, size_t *position)
+{
+    if (json->kind == JSON_OTHER)
+        return find_other_end(json, bytes, position);
+#ifdef __x86_64__
+    if (json->simd != SIMD_PORTABLE)
+        return find_bracketed_end_avx2(json, bytes, position);
+#endif
+    return find_bracketed_end(json, bytes, position, mask_64);
 }
 
 bool json_find_end(void *state, struct span bytes, enum ending ending, struct scan *scan)
 {
     struct json_scan *json = state;
     if (!scan->at) {
-        *json = (struct json_scan){
-            .line_end = json->line_end, .position = json->position, .start = json->position};
+        *json = (struct json_scan){.line_end = json->line_end,
+                                   .simd = json->simd,
+                                   .position = json->position,
+                                   .start = json->position};
         scan->at = pass_gap(json, bytes);
         if (scan->at)
             return true;
         json->kind = bytes.data[0] == '{' ? JSON_OBJECT : bytes.data[0] == '[' ? JSON_ARRAY : JSON_OTHER;
     }
-    const bool is_found = json->kind == JSON_OTHER ? find_other_end(json, bytes, &scan->at)
-                                                   : find_bracketed_end(json, bytes, &scan->at);
-    if (!is_found && ending != ENDING_CLEAN)
+    if (!find_value_end(json, bytes, &scan->at) && ending != ENDING_CLEAN)
         return false;
     json->position.values_on_line++;
     pass_lines(&json->position, json->lines);
@@ -132,6 +143,6 @@ bool json_is_too_deep(struct span value)
 {
     struct json_scan json = {.line_end = '\n', .kind = JSON_ARRAY};
     size_t at = 0;
-    (void)find_bracketed_end(&json, value, &at);
+    (void)find_value_end(&json, value, &at);
     return json.is_too_deep;
 }

@@ -2,6 +2,7 @@
  * objects. A damaged value takes no others with it, unless the damage is to nested brackets. */
 #ifndef UPEND_INPUT_JSON_SCAN_H
 #define UPEND_INPUT_JSON_SCAN_H
+#include "base/simd.h"
 #include "input/scan.h"
 
 enum { JSON_MAX_DEPTH = 1024 };
@@ -15,9 +16,10 @@ struct json_position {
 
 enum json_kind { JSON_GAP, JSON_OBJECT, JSON_ARRAY, JSON_OTHER };
 
-/* Set `line_end` and `position`. */
+/* Set the first three. */
 struct json_scan {
     uint8_t line_end;
+    enum simd_level simd;
     struct json_position position;
     struct json_position start; /* This and the rest describe what is being found, or was found last. */
     enum json_kind kind;

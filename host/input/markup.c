@@ -109,9 +109,10 @@ static const uint8_t *contents_end(const struct tag *tag, enum tag_kind kind, co
 {
     if (kind == TAG_SCRIPT)
         return script_end(at, end);
-    char start[16] = "</";
-    memcpy(start + 2, tag->name.data, tag->name.size);
-    return tag_find(span_between(at, end), start).data;
+    struct span found = tag_find(span_between(at, end), tag->name);
+    while (found.data && found.data[1] != '/')
+        found = tag_find(span_after(found, 1), tag->name);
+    return found.data;
 }
 
 /* A page that is cut short within a script has no more text, but an unclosed title must not take the page. */
@@ -195,7 +196,8 @@ static const uint8_t *pass_markup(struct walk *walk, const uint8_t *at)
 {
     const bool is_sgml = walk->markup == MARKUP_SGML, is_tag = opens_tag(at, walk->end);
     if (is_tag || (at + 1 < walk->end && (at[1] == '!' || at[1] == '?' || (at[1] == '/' && !is_sgml)))) {
-        const uint8_t *end = is_sgml ? find_near(at + 1, walk->end, '<') : walk->end;
+        const uint8_t *next = is_sgml ? memchr(at + 1, '<', (size_t)(walk->end - at - 1)) : NULL;
+        const uint8_t *end = next ? next : walk->end;
         const uint8_t *after = is_tag ? pass_tag(walk, at, end) : pass_declaration(walk, at, end);
         if (after || !is_sgml)
             return after ? after : walk->end;

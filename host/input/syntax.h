@@ -9,12 +9,6 @@ static inline struct span span_between(const uint8_t *first, const uint8_t *end)
     return (struct span){first, (size_t)(end - first)};
 }
 
-/* Ignores the case of ASCII letters. */
-static inline bool span_starts_folded(struct span text, const char *prefix)
-{
-    return span_equal_folded(span_head(text, min_u64(text.size, strlen(prefix))), prefix);
-}
-
 static inline bool is_ascii_letter(uint8_t byte)
 {
     return (uint8_t)((byte | 0x20) - 'a') < 26;
@@ -28,6 +22,16 @@ static inline bool is_ascii_digit(uint8_t byte)
 static inline bool is_ascii_alphanumeric(uint8_t byte)
 {
     return is_ascii_letter(byte) || is_ascii_digit(byte);
+}
+
+/* Ignores the case of ASCII letters. */
+static inline bool span_starts_folded(struct span text, const char *prefix)
+{
+    const size_t size = strlen(prefix);
+    bool is_equal = text.size >= size;
+    for (size_t i = 0; i < size && is_equal; i++)
+        is_equal = !((text.data[i] ^ prefix[i]) & (is_ascii_letter((uint8_t)prefix[i]) ? ~0x20 : ~0));
+    return is_equal;
 }
 
 static inline struct span skip_spaces(struct span text)

@@ -75,12 +75,25 @@ enum tag_kind tag_kind(struct span name)
     return slot_of(key_of(load_u64(name.data), name.size), name)->kind;
 }
 
-struct span tag_find(struct span text, const char *start)
+static bool begins_tag_named(struct span text, struct span name)
 {
-    const uint8_t *end = text.data + text.size;
-    for (const uint8_t *at = text.data; (at = find_near(at, end, '<')) < end; at++)
-        if (tag_begins(span_between(at, end), start))
-            return span_between(at, end);
+    const size_t first = 1 + (text.data[1] == '/');
+    return text.size > first + name.size && ends_tag_name(text.data[first + name.size]) &&
+           strncasecmp((const char *)text.data + first, (const char *)name.data, name.size) == 0;
+}
+
+/* memchr crosses plain text. Where tags are dense, the name's last letter rules out most. */
+struct span tag_find(struct span text, struct span name)
+{
+    const uint8_t *end = text.data + text.size, letter = name.data[name.size - 1];
+    for (const uint8_t *at = text.data; at < end && (at = memchr(at, '<', (size_t)(end - at)));) {
+        for (unsigned opens; at < end && (opens = mask_16(at, '<')); at += 16) {
+            opens &= mask_16_folded(at + name.size, letter) | mask_16_folded(at + name.size + 1, letter);
+            for (const uint8_t *open; opens && (open = at + __builtin_ctz(opens)) < end; opens &= opens - 1)
+                if (begins_tag_named(span_between(open, end), name))
+                    return span_between(open, end);
+        }
+    }
     return (struct span){0};
 }
 
@@ -99,6 +112,26 @@ static const uint8_t *read_value(const uint8_t *at, const uint8_t *end, struct s
     return at;
 }
 
+/* Most tags are short and put every value in double quotes. Returns the '>' of such a one; else NULL. */
+static const uint8_t *find_usual_end(const uint8_t *at, const uint8_t *end)
+{
+    const uint64_t quotes = mask_64(at, '"'), values = running_parity(quotes);
+    const uint64_t ends = mask_64(at, '>') & ~values, before = (ends - 1) & ~ends;
+    const bool is_usual = !(((mask_64(at, '=') & ~values) << 1 ^ (quotes & values)) & (before << 1 | 1));
+    return ends && is_usual && __builtin_ctzll(ends) < end - at ? at + __builtin_ctzll(ends) : NULL;
+}
+
+static const uint8_t *find_tag_end(const uint8_t *at, const uint8_t *end)
+{
+    if (at == end || *at == '>')
+        return at;
+    const uint8_t *usual = find_usual_end(at, end);
+    struct span value;
+    while (!usual && (at = find_either(at, end, '>', '=')) < end && *at == '=')
+        at = read_value(at + 1, end, &value);
+    return usual ? usual : at;
+}
+
 const uint8_t *tag_read(const uint8_t *at, const uint8_t *end, struct tag *tag)
 {
     tag->is_end = at + 1 < end && at[1] == '/';
@@ -106,15 +139,10 @@ const uint8_t *tag_read(const uint8_t *at, const uint8_t *end, struct tag *tag)
     while (at < end && !ends_tag_name(*at))
         at++;
     tag->name = span_between(name, at);
-    const uint8_t *attributes = at;
-    struct span value;
-    while (at < end && *at != '>' && (at = find_either(at, end, '>', '=')) < end && *at == '=')
-        at = read_value(at + 1, end, &value);
-    if (at == end)
-        return NULL;
-    tag->attributes = span_between(attributes, at);
+    tag->attributes = span_between(at, find_tag_end(at, end));
+    at += tag->attributes.size;
     tag->is_empty = at[-1] == '/';
-    return at + 1;
+    return at < end ? at + 1 : NULL;
 }
 
 struct span tag_attribute(const struct tag *tag, const char *name)

@@ -37,12 +37,12 @@ static inline bool ends_tag_name(uint8_t byte)
 static inline bool tag_begins(struct span text, const char *start)
 {
     const size_t size = strlen(start);
-    return text.size > size && (text.data[size - 1] | 0x20) == (start[size - 1] | 0x20) &&
-           ends_tag_name(text.data[size]) && span_starts_folded(text, start);
+    return text.size > size && ends_tag_name(text.data[size]) && span_starts_folded(text, start);
 }
 
-/* The first place where tag_begins holds; absent if there is none. */
-struct span tag_find(struct span text, const char *start);
+/* Padded `text` from its first start or end tag of that name on; absent if there is none. The name is short
+ * and ends in a letter. */
+struct span tag_find(struct span text, struct span name);
 
 /* Reads the tag whose '<' is at `at`, in padded text. Returns its end, or NULL if `end` comes first. */
 const uint8_t *tag_read(const uint8_t *at, const uint8_t *end, struct tag *tag);

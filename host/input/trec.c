@@ -12,22 +12,6 @@ bool trec_begins(struct span text)
     return span_starts_folded(text, ">") || span_starts_folded(text, "id=");
 }
 
-/* The first '<' that an 'o' follows as in "<doc" and "</doc", which few of a web page's do; else `end`. */
-static const uint8_t *find_likely_tag(const uint8_t *at, const uint8_t *end)
-{
-    for (; at < end; at += 16) {
-        const unsigned opens = mask_16(at, '<');
-        const unsigned likely = !opens ? 0
-                                       : opens & (mask_16(at + 2, 'o') | mask_16(at + 2, 'O') |
-                                                  mask_16(at + 3, 'o') | mask_16(at + 3, 'O'));
-        if (likely) {
-            at += __builtin_ctz(likely);
-            break;
-        }
-    }
-    return at < end ? at : end;
-}
-
 /* The size of the </DOC> that `text` begins with, or 0. */
 static size_t end_tag_bytes(struct span text)
 {
@@ -42,15 +26,15 @@ bool trec_find_end(void *state, struct span bytes, enum ending ending, struct sc
 {
     (void)state;
     const size_t margin = ending == ENDING_NOT_YET ? min_u64(bytes.size, SCAN_MARGIN_BYTES) : 0;
-    const uint8_t *end = bytes.data + bytes.size, *stop = end - margin;
-    for (const uint8_t *at = bytes.data + scan->at; (at = find_likely_tag(at, stop)) < stop; at++) {
-        const size_t tag_bytes = end_tag_bytes(span_between(at, end));
-        if (tag_bytes || (at > bytes.data && tag_begins(span_between(at, end), "<doc"))) {
-            scan->at = (size_t)(at - bytes.data) + tag_bytes;
+    for (struct span rest = span_after(bytes, scan->at);
+         (rest = tag_find(rest, SPAN_LITERAL("doc"))).size > margin; rest = span_after(rest, 1)) {
+        const size_t tag_bytes = end_tag_bytes(rest);
+        if (tag_bytes || (rest.data > bytes.data && rest.data[1] != '/')) {
+            scan->at = bytes.size - rest.size + tag_bytes;
             return true;
         }
     }
-    scan->at = max_u64(scan->at, (size_t)(stop - bytes.data));
+    scan->at = max_u64(scan->at, bytes.size - margin);
     return ending == ENDING_CLEAN;
 }
 
@@ -58,22 +42,21 @@ struct element {
     struct span whole, contents; /* Absent if there is no such element. */
 };
 
-/* `end_tag` is such as "</DOCNO". */
-static enum upend_status find_element(struct span text, const char *start_tag, const char *end_tag,
-                                      struct element *element, struct upend_error *err)
+static enum upend_status find_element(struct span text, struct span name, struct element *element,
+                                      struct upend_error *err)
 {
     *element = (struct element){0};
-    const struct span opening = tag_find(text, start_tag), closing = tag_find(text, end_tag);
-    if (!opening.data && !closing.data)
+    const struct span found = tag_find(text, name);
+    if (!found.data)
         return UPEND_OK;
-    struct tag tag;
-    const uint8_t *first = opening.data && closing.data && opening.data < closing.data
-                               ? tag_read(opening.data, closing.data, &tag)
-                               : NULL;
-    const uint8_t *end = first ? tag_read(closing.data, text.data + text.size, &tag) : NULL;
-    if (!end)
-        return FAIL(err, UPEND_ERR_INPUT, "the document's %s> and %s> do not match", start_tag, end_tag);
-    *element = (struct element){span_between(opening.data, end), span_between(first, closing.data)};
+    struct tag opening, closing;
+    const uint8_t *text_end = text.data + text.size, *first = tag_read(found.data, text_end, &opening);
+    const uint8_t *last = first ? tag_find(span_between(first, text_end), name).data : NULL;
+    const uint8_t *end = last ? tag_read(last, text_end, &closing) : NULL;
+    if (!end || opening.is_end || !closing.is_end)
+        return FAIL(err, UPEND_ERR_INPUT, "the document's <%.*s> and </%.*s> do not match", SPAN_FORMAT(name),
+                    SPAN_FORMAT(name));
+    *element = (struct element){span_between(found.data, end), span_between(first, last)};
     return UPEND_OK;
 }
 
@@ -120,14 +103,14 @@ enum upend_status trec_parse(struct page_reader *pages, struct span record, uint
     const struct span body = span_between(first, last);
 
     struct element number, header;
-    TRY(find_element(body, "<DOCNO", "</DOCNO", &number, err));
+    TRY(find_element(body, SPAN_LITERAL("DOCNO"), &number, err));
     const struct span id = span_trim(number.whole.data ? number.contents : tag_attribute(&tag, "id"));
     if (id.size)
         TRY(page_read(pages, (struct page){.bytes = id}, err));
     const size_t id_bytes = pages->text.size;
+    TRY(find_element(body, SPAN_LITERAL("DOCHDR"), &header, err));
     if (number.whole.data)
         memset((uint8_t *)number.whole.data, ' ', number.whole.size);
-    TRY(find_element(body, "<DOCHDR", "</DOCHDR", &header, err));
     TRY(header.whole.data ? read_web_page(pages, body, header, line_end, err)
                           : page_read(pages, (struct page){.bytes = body, .markup = MARKUP_SGML}, err));
     parsed->id = span_head(buffer_span(&pages->text), id_bytes);

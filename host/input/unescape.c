@@ -63,22 +63,19 @@ static uint8_t *unescape_portable(struct span text, uint8_t *out)
 #include <immintrin.h>
 #include <pthread.h>
 
-/* The backslashes among 64 bytes. */
-typedef uint64_t backslash_leaf(const uint8_t *block);
-
 /* Replaces the `escaped` bytes by their meanings and writes the `kept` bytes, side by side.
  * False if an escaped byte has no entry in `meanings`. */
 typedef bool squeeze_leaf(const uint8_t *block, uint64_t escaped, uint64_t kept, uint8_t *out);
 
 /* Steps by exactly 64 bytes, so that no block's address waits for the block before. */
-ALWAYS_INLINE uint8_t *unescape_blocks(struct span text, uint8_t *out, backslash_leaf *backslashes,
+ALWAYS_INLINE uint8_t *unescape_blocks(struct span text, uint8_t *out, mask_64_leaf *mask_of,
                                        squeeze_leaf *squeeze)
 {
     const uint8_t *at = text.data, *end = at + text.size;
     uint64_t carried = 0; /* 1 if the block before ended on an escape's backslash. */
     while (at < end) {
         const uint64_t inside = end - at < 64 ? ((uint64_t)1 << (end - at)) - 1 : UINT64_MAX;
-        const uint64_t starts = escape_starts(backslashes(at) & inside & ~carried), kept = inside & ~starts;
+        const uint64_t starts = escape_starts(mask_of(at, '\\') & inside & ~carried), kept = inside & ~starts;
         if (__builtin_expect(squeeze(at, starts << 1 | carried, kept, out), 1)) {
             out += __builtin_popcountll(kept);
             at += 64;
@@ -104,17 +101,6 @@ static void fill_gathers(void)
         for (unsigned bit = 8; bit--;)
             if (mask >> bit & 1)
                 gathers[mask] = gathers[mask] << 8 | bit;
-}
-
-TARGET_AVX2 static inline uint64_t backslashes_avx2(const uint8_t *block)
-{
-    uint64_t mask = 0;
-    for (unsigned half = 0; half < 64; half += 32) {
-        const __m256i found =
-            _mm256_cmpeq_epi8(_mm256_loadu_si256((const void *)(block + half)), _mm256_set1_epi8('\\'));
-        mask |= (uint64_t)(uint32_t)_mm256_movemask_epi8(found) << half;
-    }
-    return mask;
 }
 
 TARGET_AVX2 static inline __m256i meanings_avx2(__m256i bytes)
@@ -163,12 +149,7 @@ TARGET_AVX2 static inline bool squeeze_avx2(const uint8_t *block, uint64_t escap
 
 TARGET_AVX2 static uint8_t *unescape_avx2(struct span text, uint8_t *out)
 {
-    return unescape_blocks(text, out, backslashes_avx2, squeeze_avx2);
-}
-
-TARGET_AVX512 static inline uint64_t backslashes_avx512(const uint8_t *block)
-{
-    return _mm512_cmpeq_epi8_mask(_mm512_loadu_si512(block), _mm512_set1_epi8('\\'));
+    return unescape_blocks(text, out, mask_64_avx2, squeeze_avx2);
 }
 
 TARGET_AVX512 static inline bool squeeze_avx512(const uint8_t *block, uint64_t escaped, uint64_t kept,
@@ -183,7 +164,7 @@ TARGET_AVX512 static inline bool squeeze_avx512(const uint8_t *block, uint64_t e
 
 TARGET_AVX512 static uint8_t *unescape_avx512(struct span text, uint8_t *out)
 {
-    return unescape_blocks(text, out, backslashes_avx512, squeeze_avx512);
+    return unescape_blocks(text, out, mask_64_avx512, squeeze_avx512);
 }
 #endif
 

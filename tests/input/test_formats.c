@@ -1,5 +1,5 @@
 #include "fuzz/formats.h"
-#include "support/test.h"
+#include "support/simd_levels.h"
 
 enum { TRIALS = 1500 };
 
@@ -39,7 +39,8 @@ static void json_does_not_depend_on_blocks(void **state)
                                          "\xff",
                                          "\r",
                                          " "};
-    check_random_files("jsonl", "[", pieces, COUNT_OF(pieces));
+    for (unsigned level = 0; level <= SIMD_AVX2 && simd_choose(level); level++)
+        check_random_files("jsonl", "[", pieces, COUNT_OF(pieces));
 }
 
 static void csv_does_not_depend_on_blocks(void **state)
