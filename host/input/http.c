@@ -88,7 +88,7 @@ static const struct codec *codec_of(const struct http_response *response)
     /* The others have no signature to rely on, but they do not make valid UTF-8. */
     if (!mentions(response->content_encoding, "deflate") || simdjson_is_utf8(body.data, body.size))
         return NULL;
-    return codec_zlib.begins_member(body) ? &codec_zlib : NULL;
+    return codec_zlib.begins_member(body) ? &codec_zlib : &codec_deflate;
 }
 
 static enum upend_status unpack(const struct codec *codec, void *state, struct span in,
@@ -107,7 +107,7 @@ static enum upend_status unpack(const struct codec *codec, void *state, struct s
         in = span_after(in, step.consumed);
         out->size += step.written;
         *bytes += step.written;
-        if (outcome == CODEC_MEMBER_ENDS && !codec->begins_member(in))
+        if (outcome == CODEC_MEMBER_ENDS && (codec == &codec_deflate || !codec->begins_member(in)))
             break;
         if (outcome == CODEC_GOES_ON && !step.consumed && !step.written)
             return limits.is_cut ? UPEND_OK

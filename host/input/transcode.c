@@ -51,26 +51,52 @@ enum upend_status encoding_fail(struct encoding encoding, struct span text, stru
                 advice);
 }
 
+/* What browsers read where iconv is stuck, with *size its bytes; else 0. */
+static UChar32 fill_gap(const struct transcoder *transcoder, struct span in, size_t *size)
+{
+    static const struct {
+        const char *encoding, *bytes;
+        UChar32 character;
+    } gaps[] = {{"GB18030", "\x80", 0x20ac},        {"BIG5-HKSCS", "\xa1\x5a", 0x2574},
+                {"BIG5-HKSCS", "\xa1\xc3", 0xffe3}, {"BIG5-HKSCS", "\xa1\xc5", 0x2cd},
+                {"BIG5-HKSCS", "\xa1\xfe", 0xff0f}, {"BIG5-HKSCS", "\xa2\x40", 0xff3c},
+                {"BIG5-HKSCS", "\xa2\xcc", 0x5341}, {"BIG5-HKSCS", "\xa2\xce", 0x5345},
+                {"BIG5-HKSCS", "\xa3\xe1", 0x20ac}};
+    *size = transcoder->unit_bytes;
+    if (transcoder->has_controls && in.size && in.data[0] < 0xa0)
+        return in.data[0];
+    for (size_t i = 0; i < COUNT_OF(gaps); i++) {
+        if (span_starts_with(in, span_of(gaps[i].bytes)) &&
+            !strcasecmp(transcoder->encoding, gaps[i].encoding)) {
+            *size = strlen(gaps[i].bytes);
+            return gaps[i].character;
+        }
+    }
+    return 0;
+}
+
 /* Converts until *in or the room runs out, or past one fault. Empty input flushes. Returns the bytes written.
  */
 static size_t convert(const struct transcoder *transcoder, struct span *in, bool is_last, uint8_t *out,
                       size_t room)
 {
     char *at = (char *)in->data, *end = (char *)out;
-    size_t in_left = in->size, out_left = room - 2;
+    size_t in_left = in->size, out_left = room - U8_MAX_LENGTH;
     /* Some converters hold back a last letter, in case an accent follows. */
     const bool stuck =
         iconv(transcoder->converter, in_left ? &at : NULL, &in_left, &end, &out_left) == (size_t)-1 &&
         (errno == EILSEQ || (errno == EINVAL && is_last));
     *in = span_after(*in, in->size - in_left);
+    size_t written = (size_t)(end - (char *)out), size;
     if (stuck) {
-        const bool is_control = transcoder->has_controls && in->size && in->data[0] < 0xa0;
-        *end++ = (char)(is_control ? 0xc2 : 0xff);
-        if (is_control)
-            *end++ = (char)in->data[0];
-        *in = span_after(*in, min_u64(in->size, transcoder->unit_bytes));
+        const UChar32 character = fill_gap(transcoder, *in, &size);
+        if (character)
+            U8_APPEND_UNSAFE(out, written, character);
+        else
+            out[written++] = 0xff;
+        *in = span_after(*in, min_u64(in->size, size));
     }
-    return (size_t)(end - (char *)out);
+    return written;
 }
 
 static enum upend_status read_transcoded(struct feed *feed, uint8_t *out, size_t room, size_t *size,

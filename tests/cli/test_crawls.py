@@ -69,6 +69,7 @@ def test_bodies_are_decoded_by_what_they_are(upend):
         (PAGE, "Content-Encoding: br"),
         (PAGE, "Content-Encoding: deflate"),
         (zlib.compress(PAGE), "Content-Encoding: deflate"),
+        (zlib.compress(PAGE + b" " * 99)[2:-4], "Content-Encoding: deflate"),
         (zstd, "Content-Encoding: zstd"),
     ]
     crawl = b"".join(response(n, body, HTML, *headers) for n, (body, *headers) in enumerate(bodies))

@@ -60,6 +60,7 @@ LABELS = [
     ("tis-620", "cp874", "ไทย"),
     ("gb2312", "gb18030", "镕 𠀀"),
     ("big5", "cp950", "碁"),
+    ("big5", "big5hkscs", "㗎"),
     ("Shift_JIS", "cp932", "髙"),
     ("euc-jp", "euc_jp", "語"),
     ("iso-2022-jp", "iso2022_jp", "語"),
@@ -75,8 +76,9 @@ LABELS = [
 
 def test_charset_labels_mean_what_they_do_in_browsers(upend, tmp_path):
     files = {f"{n}.html": f"<meta charset={row[0]}>{row[2]}".encode(row[1]) for n, row in enumerate(LABELS)}
-    write(tmp_path, files | {"gap.html": b"<meta charset=latin1>ant\x81bee"})
-    expected = {f"{n}.html": row[2] for n, row in enumerate(LABELS)} | {"gap.html": "ant bee"}
+    gaps = {"a.html": b"latin1>ant\x81", "b.html": b"big5>ant\xa1\xfe\xa2\x40", "c.html": b"gbk>ant\x80"}
+    write(tmp_path, files | {name: b"<meta charset=%sbee" % page for name, page in gaps.items()})
+    expected = {f"{n}.html": row[2] for n, row in enumerate(LABELS)} | dict.fromkeys(gaps, "ant bee")
     assert invert(upend, *expected, "--encoding", "UTF-16LE")[0] == counted(**expected)
 
 
