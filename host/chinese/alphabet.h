@@ -13,21 +13,31 @@ enum {
 };
 
 struct alphabet {
-    uint16_t letters[HAN_COUNT];
+    uint16_t letters[HAN_COUNT + 1]; /* By han_number. The last is LETTER_BREAK. */
 };
 
-/* The character whose three bytes of UTF-8 are here. */
-static inline int32_t han_decode(const uint8_t *text)
+/* Numbers the characters of runs from 0, and gives HAN_COUNT for any other. Takes the first three
+ * bytes of the UTF-8, from the lowest up. */
+static inline uint32_t han_number(uint32_t bytes)
 {
-    return (text[0] & 0x0f) << 12 | (text[1] & 0x3f) << 6 | (text[2] & 0x3f);
+    /* A first byte that opens no three-byte character leaves bits above the lowest 16. */
+    const uint32_t character = ((bytes ^ 0xe0) & 0xff) << 12 | (bytes >> 2 & 0xfc0) | (bytes >> 16 & 0x3f);
+    const uint32_t number = character - CHINESE_FIRST_CHARACTER;
+    return number < HAN_COUNT ? number : HAN_COUNT;
+}
+
+/* Reads three bytes. */
+static inline uint32_t han_number_at(const uint8_t *text)
+{
+    return han_number(text[0] | text[1] << 8 | text[2] << 16);
 }
 
 static inline bool han_begins(const uint8_t *text)
 {
-    return (text[0] & 0xf0) == 0xe0 && chinese_is_in_run(han_decode(text));
+    return han_number_at(text) < HAN_COUNT;
 }
 
-/* The size of the run that opens valid UTF-8. */
+/* The size of the run that opens valid, padded UTF-8. */
 static inline size_t han_run_bytes(struct span text)
 {
     size_t size = 0;
@@ -36,10 +46,9 @@ static inline size_t han_run_bytes(struct span text)
     return size;
 }
 
-/* `text` points at a character of a run. */
 static inline uint16_t alphabet_letter(const struct alphabet *alphabet, const uint8_t *text)
 {
-    return alphabet->letters[han_decode(text) - CHINESE_FIRST_CHARACTER];
+    return alphabet->letters[han_number_at(text)];
 }
 
 #endif

@@ -13,28 +13,42 @@ struct row {
     size_t count;
 };
 
+/* Each item holds the first bytes of a character, and is overwritten. */
+VECTORIZED static void spell(const struct alphabet *alphabet, uint32_t *characters, size_t count,
+                             uint16_t *restrict letters)
+{
+    for (size_t i = 0; i < count; i++)
+        characters[i] = han_number(characters[i]);
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++)
+        letters[i] = alphabet->letters[characters[i]];
+}
+
 /* Fills the blocks, with an edge at every letter and break. Returns the number of those. */
 static size_t find_letters(const struct cutter_leaves *leaves, const struct alphabet *alphabet,
                            struct span text, struct chinese_block *block, uint16_t *letters)
 {
-    size_t count = 0;
+    uint32_t characters[1024];
+    size_t count = 0, held = 0;
     uint64_t before = 0;
     for (size_t offset = 0; offset <= text.size; offset += 64, block++) {
         const size_t left = text.size - offset;
         const uint8_t *bytes = text.data + offset;
         const uint64_t inside = left < 64 ? ((uint64_t)1 << left) - 1 : UINT64_MAX;
         const uint64_t han = left < HAN_BYTES ? 0 : leaves->find_han(bytes) & inside;
-        block->words = han | han << 1 | han << 2 | before >> 63 | before >> 62;
-        block->edges = han | han << 3 | before >> 61;
+        *block = (struct chinese_block){.words = han | han << 1 | han << 2 | before >> 63 | before >> 62,
+                                        .edges = han | han << 3 | before >> 61};
         before = han;
-        for (uint64_t places = block->edges; places; places &= places - 1) {
-            const unsigned place = (unsigned)__builtin_ctzll(places);
-            const uint32_t is_han = -(uint32_t)(han >> place & 1);
-            letters[count++] =
-                alphabet->letters[(han_decode(bytes + place) - CHINESE_FIRST_CHARACTER) & is_han] & is_han;
+        for (uint64_t places = block->edges; places; places &= places - 1)
+            memcpy(&characters[held++], bytes + (unsigned)__builtin_ctzll(places), sizeof *characters);
+        if (left < 64 || held > COUNT_OF(characters) - 64) {
+            spell(alphabet, characters, held, letters + count);
+            count += held;
+            held = 0;
         }
     }
-    letters[count] = LETTER_BREAK;
+    if (count) /* The last break may have come from the padding, which could hold anything. */
+        memset(letters + count - 1, LETTER_BREAK, (1 + ROUTE_SPARE_LETTERS) * sizeof *letters);
     return count;
 }
 

@@ -6,62 +6,57 @@
  * up one length at a time, and compared, without branches. */
 #include "chinese/route.h"
 
+#include "base/simd.h"
 #include <float.h>
 
 enum {
     CHUNK_LETTERS = 512,
     SHORT_LETTERS = 4, /* 98% of jieba's words are no longer. */
+    VECTOR_LETTERS = 16,
     RING_SCORES = WORD_MAX_CHARACTERS + 1,
 };
 
+_Static_assert(ROUTE_SPARE_LETTERS >= VECTOR_LETTERS + SHORT_LETTERS, "walks go past the last break");
+
 struct chunk {
     uint32_t values[SHORT_LETTERS][CHUNK_LETTERS]; /* [n - 1][i] is that of the n letters from i. */
-    uint64_t goes_on[CHUNK_LETTERS / 64];          /* Bits: a longer word may begin at the letter. */
+    uint32_t goes_on[CHUNK_LETTERS];               /* Not 0 if a longer word may begin at the letter. */
 };
 
-static inline void take_step(const struct trie *trie, uint16_t letter, uint32_t *base, uint32_t *value)
+/* A walk starts at every letter and takes every step, even after it has left the trie. That lets
+ * all but the loads of the slots be vectors. */
+ALWAYS_INLINE void walk_all(const struct trie trie, bool is_first, const uint16_t *letters, size_t count,
+                            struct chunk *restrict chunk)
 {
-    const struct node node = trie_step(trie, *base, letter);
-    *base = node.base;
-    *value = node.value > *value ? node.value : *value;
+    uint32_t bases[CHUNK_LETTERS], offsets[CHUNK_LETTERS];
+    uint64_t slots[CHUNK_LETTERS];
+    for (size_t i = 0; i < count; i++)
+        bases[i] = ROOT_BASE;
+    for (size_t depth = 0; depth < SHORT_LETTERS; depth++, letters++) {
+        uint32_t *values = chunk->values[depth];
+        for (size_t i = 0; i < count; i++)
+            offsets[i] = trie_offset(&trie, bases[i], letters[i]);
+        for (size_t i = 0; i < count; i++)
+            slots[i] = load_u64(trie.slots + offsets[i]);
+        for (size_t i = 0; i < count; i++) {
+            const struct node node = trie_unpack(&trie, slots[i], letters[i]);
+            values[i] = is_first || node.value > values[i] ? node.value : values[i];
+            bases[i] = node.base;
+        }
+    }
+    for (size_t i = 0; i < count; i++)
+        chunk->goes_on[i] = is_first ? bases[i] : bases[i] | chunk->goes_on[i];
 }
 
-/* The walks that are alive are bits, not a list. Then no store's address depends on a slot, and the
- * cache misses of many walks overlap. */
-static void find_short_words(const struct trie trie, const uint16_t *letters, size_t count,
-                             struct chunk *chunk)
+VECTORIZED static void find_short_words(const struct chinese *chinese, const uint16_t *letters, size_t count,
+                                        struct chunk *restrict chunk)
 {
-    uint32_t bases[CHUNK_LETTERS];
-    uint64_t alive[CHUNK_LETTERS / 64];
-    const size_t groups = divide_up(count, 64);
-    for (size_t group = 0; group < groups; group++) {
-        uint64_t next = 0;
-        for (size_t i = min_u64(count, 64 * group + 64); i-- > 64 * group;) {
-            uint32_t base = ROOT_BASE;
-            take_step(&trie, letters[i], &base, &chunk->values[0][i]);
-            bases[i] = base;
-            __builtin_prefetch(trie_slot(&trie, base, letters[i + 1]));
-            next = 2 * next + (base != LEAF_BASE);
-        }
-        alive[group] = next;
-    }
-    for (size_t depth = 1; depth < SHORT_LETTERS; depth++) {
-        for (size_t group = 0; group < groups; group++) {
-            uint64_t next = 0;
-            for (uint64_t left = alive[group]; left; left &= left - 1) {
-                const size_t i = 64 * group + (size_t)__builtin_ctzll(left);
-                uint32_t base = bases[i];
-                take_step(&trie, letters[i + depth], &base, &chunk->values[depth][i]);
-                bases[i] = base;
-                if (depth + 1 < SHORT_LETTERS)
-                    __builtin_prefetch(trie_slot(&trie, base, letters[i + depth + 1]));
-                next |= (uint64_t)(base != LEAF_BASE) << i % 64;
-            }
-            alive[group] = next;
-        }
-    }
-    for (size_t group = 0; group < groups; group++)
-        chunk->goes_on[group] |= alive[group];
+    count = divide_up(count, VECTOR_LETTERS) * VECTOR_LETTERS;
+    walk_all(chinese->tries[0], true, letters, count, chunk);
+    if (chinese->trie_count > 1)
+        walk_all(chinese->tries[1], false, letters, count, chunk);
+    for (size_t i = 0; i < count; i++) /* This sends them to choose_slowly. */
+        chunk->values[0][i] &= -(uint32_t)!chunk->goes_on[i];
 }
 
 /* The general case. A letter that is no word stands alone only if no word begins with it. */
@@ -127,14 +122,7 @@ void route_find(const struct chinese *chinese, const uint16_t *letters, size_t c
     for (size_t end = count, first; end; end = first) {
         first = end - min_u64(end, CHUNK_LETTERS);
         struct chunk chunk;
-        memset(chunk.goes_on, 0, sizeof chunk.goes_on);
-        for (size_t depth = 0; depth < SHORT_LETTERS; depth++)
-            memset(chunk.values[depth], 0, (end - first) * sizeof(uint32_t));
-        for (size_t i = 0; i < chinese->trie_count; i++)
-            find_short_words(chinese->tries[i], letters + first, end - first, &chunk);
-        for (size_t group = 0; group < COUNT_OF(chunk.goes_on); group++) /* These go to choose_slowly. */
-            for (uint64_t left = chunk.goes_on[group]; left; left &= left - 1)
-                chunk.values[0][64 * group + (size_t)__builtin_ctzll(left)] = VALUE_NONE;
+        find_short_words(chinese, letters + first, end - first, &chunk);
         choose(chinese, letters, first, end, &chunk, scores, lengths);
     }
 }

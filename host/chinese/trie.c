@@ -2,6 +2,8 @@
 
 #include "base/keyed_sort.h"
 
+enum { MAX_BASE_BITS = 28 }; /* A slot's offset fits 32 bits. */
+
 /* A node before it has a slot. Its children are neighbours. */
 struct draft {
     uint32_t first_word; /* The sorted words that pass through it. */
@@ -135,7 +137,7 @@ static enum upend_status pack(const struct builder *builder, struct buffer *slot
                               struct upend_error *err)
 {
     const unsigned base_bits = bit_width(builder->max_base), value_bits = bit_width(builder->max_value);
-    if (LETTER_BITS + base_bits + value_bits > 64)
+    if (LETTER_BITS + base_bits + value_bits > 64 || base_bits > MAX_BASE_BITS)
         return FAIL(err, UPEND_ERR_INPUT, "the Chinese dictionary has too many words");
     const struct trie_shape shape = {(uint32_t)divide_up(LETTER_BITS + base_bits + value_bits, 8),
                                      (uint32_t)(((uint64_t)1 << base_bits) - 1), LETTER_BITS + base_bits,

@@ -36,18 +36,22 @@ struct node {
 
 #define TRIE_ROOT ((struct node){ROOT_BASE, VALUE_NONE})
 
-static inline const uint8_t *trie_slot(const struct trie *trie, uint32_t base, uint32_t letter)
+static inline uint32_t trie_offset(const struct trie *trie, uint32_t base, uint32_t letter)
 {
-    return trie->slots + (size_t)(base + letter) * trie->shape.slot_bytes;
+    return (base + letter) * trie->shape.slot_bytes;
 }
 
-/* A missing child is a leaf without a value. There is no branch, so the misses of many steps overlap. */
+static inline struct node trie_unpack(const struct trie *trie, uint64_t slot, uint32_t letter)
+{
+    const uint32_t is_child = -(uint32_t)(((uint32_t)slot & LETTER_MASK) == letter);
+    return (struct node){(uint32_t)(slot >> LETTER_BITS) & trie->shape.base_mask & is_child,
+                         (uint32_t)(slot >> trie->shape.value_shift) & trie->shape.value_mask & is_child};
+}
+
+/* A missing child is a leaf without a value. */
 static inline struct node trie_step(const struct trie *trie, uint32_t base, uint32_t letter)
 {
-    uint64_t slot = load_u64(trie_slot(trie, base, letter));
-    slot &= -(uint64_t)((slot & LETTER_MASK) == letter);
-    return (struct node){(uint32_t)(slot >> LETTER_BITS) & trie->shape.base_mask,
-                         (uint32_t)(slot >> trie->shape.value_shift) & trie->shape.value_mask};
+    return trie_unpack(trie, load_u64(trie->slots + trie_offset(trie, base, letter)), letter);
 }
 
 /* `words` holds a sort_item for each of some distinct runs, with its value, and is reordered. The

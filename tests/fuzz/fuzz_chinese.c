@@ -8,7 +8,7 @@ enum { MAX_LETTERS = 1200 };
 
 static void check_route(const struct chinese *chinese, struct span run)
 {
-    uint16_t letters[MAX_LETTERS + 2] = {0};
+    uint16_t letters[MAX_LETTERS + 1 + ROUTE_SPARE_LETTERS] = {0};
     uint8_t lengths[MAX_LETTERS + 1];
     double scores[MAX_LETTERS + 1];
     const size_t count = min_u64(run.size / HAN_BYTES, MAX_LETTERS);

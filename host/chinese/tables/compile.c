@@ -65,7 +65,7 @@ static bool add_entry(struct compiler *compiler, struct span line)
     buffer_append(&compiler->words, &item, sizeof item);
     compiler->tables.frequencies[item.value] = (uint32_t)frequency;
     for (size_t at = 0; at < word.size; at += HAN_BYTES)
-        compiler->uses[han_decode(word.data + at) - CHINESE_FIRST_CHARACTER]++;
+        compiler->uses[han_number_at(word.data + at)]++;
     return true;
 }
 
