@@ -2,7 +2,6 @@
 
 #include "base/utf8.h"
 #include "output/style.h"
-#include <stdio.h>
 #include <stdlib.h>
 
 static size_t add_copy(struct known_names *known, struct span_set *set, struct span text)
@@ -44,11 +43,9 @@ enum upend_status known_names_add(struct known_names *known, struct span name, s
     return has_memory && add_alias(known, number) ? UPEND_OK : FAIL_MEMORY(err, "the document names");
 }
 
-enum upend_status known_names_read(struct known_names *known, const char *path, struct upend_error *err)
+enum upend_status known_names_read(struct known_names *known, FILE *file, const char *path,
+                                   struct upend_error *err)
 {
-    FILE *file = fopen(path, "re");
-    if (!file)
-        return FAIL_ERRNO(err, "read the document names in", path);
     enum upend_status status = UPEND_OK;
     char *text = NULL;
     size_t capacity = 0;
@@ -70,7 +67,6 @@ enum upend_status known_names_read(struct known_names *known, const char *path, 
     if (status == UPEND_OK && ferror(file))
         status = FAIL_ERRNO(err, "read the document names in", path);
     free(text);
-    (void)fclose(file);
     return status;
 }
 

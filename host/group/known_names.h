@@ -3,6 +3,7 @@
 #define UPEND_GROUP_KNOWN_NAMES_H
 #include "base/arena.h"
 #include "base/span_set.h"
+#include <stdio.h>
 
 /* Starts zeroed. Threads may search it at once. */
 struct known_names {
@@ -19,7 +20,7 @@ UPEND_MUST_CHECK enum upend_status known_names_add(struct known_names *known, st
                                                    struct upend_error *err);
 
 /* Reads one name a line, in the form of `_DOCUMENTS`. */
-UPEND_MUST_CHECK enum upend_status known_names_read(struct known_names *known, const char *path,
+UPEND_MUST_CHECK enum upend_status known_names_read(struct known_names *known, FILE *file, const char *path,
                                                     struct upend_error *err);
 
 /* How many known names the text can stand for, and one of them in *number. */

@@ -36,9 +36,10 @@ static enum codec_outcome step_inflater(struct inflater *inflater, uint32_t wrap
     const size_t taken = step->in.size - state->avail_in;
     inflater->buffered_bytes = min_u64(taken, state->read_in_length > 0 ? state->read_in_length / 8 : 0);
     step->consumed = taken - inflater->buffered_bytes;
+    step->written = step->room - state->avail_out;
+    step->has_reached_end = result == ISAL_INCORRECT_CHECKSUM && state->block_state == ISAL_BLOCK_FINISH;
     if (result != ISAL_DECOMP_OK)
         return CODEC_DAMAGED;
-    step->written = step->room - state->avail_out;
     if (state->block_state != ISAL_BLOCK_FINISH)
         return CODEC_GOES_ON;
     isal_inflate_reset(state);
@@ -104,16 +105,29 @@ static void destroy_zstd(void *state)
     ZSTD_freeDCtx(state);
 }
 
+/* A call that fails does not tell what it wrote. So each gets only the input that the one before asked for,
+ * and a checksum comes by itself. */
 static enum codec_outcome step_zstd(void *state, struct codec_step *step)
 {
-    ZSTD_inBuffer in = {step->in.data, step->in.size, 0};
+    ZSTD_inBuffer in = {step->in.data, 0, 0};
     ZSTD_outBuffer out = {step->out, step->room, 0};
-    const size_t result = ZSTD_decompressStream(state, &out, &in);
-    if (ZSTD_isError(result))
-        return ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation ? CODEC_NO_MEMORY : CODEC_DAMAGED;
-    step->consumed = in.pos;
-    step->written = out.pos;
-    return result ? CODEC_GOES_ON : CODEC_MEMBER_ENDS;
+    for (;;) {
+        const size_t wanted = ZSTD_decompressStream(state, &out, &in);
+        const ZSTD_ErrorCode error = ZSTD_getErrorCode(wanted);
+        step->has_reached_end = error == ZSTD_error_checksum_wrong;
+        step->consumed = step->has_reached_end ? in.size : in.pos;
+        step->written = out.pos;
+        if (error)
+            return error == ZSTD_error_memory_allocation ? CODEC_NO_MEMORY : CODEC_DAMAGED;
+        if (!wanted)
+            return CODEC_MEMBER_ENDS;
+        if (out.pos == out.size || in.pos == step->in.size)
+            return CODEC_GOES_ON;
+        /* The next step gets a block in one piece, which saves a copy. */
+        if (out.pos && wanted > step->in.size - in.pos)
+            return CODEC_GOES_ON;
+        in.size = min_u64(in.pos + wanted, step->in.size);
+    }
 }
 
 static size_t zstd_window_bytes(const void *state)

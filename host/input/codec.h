@@ -11,6 +11,7 @@ struct codec_step {
     uint8_t *out;
     size_t room;
     size_t consumed, written; /* Set by the step. */
+    bool has_reached_end;     /* With CODEC_DAMAGED: the member is all written, but its checksum is wrong. */
 };
 
 struct codec {

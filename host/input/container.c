@@ -96,8 +96,6 @@ enum upend_status container_next(struct container *container, struct input_file 
     member->skip = judge_path(container, within);
     if (!member->skip && entry.kind == ENTRY_LINK)
         member->skip = SKIP_ARCHIVED_LINK;
-    if (member->skip)
-        return UPEND_OK;
     member->size = entry.size;
     member->unpacked_size = entry.unpacked_size;
     if (entry.size != SIZE_UNKNOWN)

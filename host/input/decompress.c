@@ -45,7 +45,7 @@ struct decompressor {
     bool is_inside_member;
     bool is_damaged;   /* At the inner feed's position, until a sound member is found after it. */
     uint8_t last_byte; /* Of the member in hand. */
-    bool has_ended_line, has_broken_line; /* Some sound member has. */
+    bool damage_ends_line;
 };
 
 static const struct compression *compression_of(struct span head, const char *path)
@@ -78,6 +78,7 @@ static enum upend_status find_member(struct decompressor *decompressor, struct f
         decompressor->is_inside_member = compression->codec->begins_member(feed_bytes(inner));
         if (decompressor->is_inside_member)
             return UPEND_OK;
+        decompressor->damage_ends_line &= !feed_bytes(inner).data[0] && decompressor->is_damaged;
         if (feed_bytes(inner).data[0] && !decompressor->is_damaged)
             break;
     }
@@ -101,8 +102,11 @@ static enum upend_status take_step(struct feed *feed, size_t *size, struct upend
     const enum codec_outcome outcome = compression->codec->step(decompressor->state, &step);
     if (outcome == CODEC_NO_MEMORY)
         return FAIL_MEMORY(err, "decompressing a file");
+    if (step.written)
+        decompressor->last_byte = step.out[step.written - 1];
     if (outcome == CODEC_DAMAGED) {
         decompressor->is_damaged = true;
+        decompressor->damage_ends_line = step.has_reached_end && decompressor->last_byte == '\n';
         feed_consume(inner, min_u64(max_u64(step.consumed, 1), step.in.size));
         return FAIL(err, UPEND_ERR_INPUT,
                     "the %s stream is damaged or fails its checksum; fetch the file again",
@@ -114,13 +118,7 @@ static enum upend_status take_step(struct feed *feed, size_t *size, struct upend
     }
     feed_consume(inner, step.consumed);
     *size += step.written;
-    if (step.written)
-        decompressor->last_byte = out[*size - 1];
     decompressor->is_inside_member = outcome == CODEC_GOES_ON;
-    if (!decompressor->is_inside_member && *size) {
-        decompressor->has_ended_line |= decompressor->last_byte == '\n';
-        decompressor->has_broken_line |= decompressor->last_byte != '\n';
-    }
     return UPEND_OK;
 }
 
@@ -246,8 +244,7 @@ enum upend_status decompress_resume(struct feed *feed, bool *has_resumed, struct
     return UPEND_OK;
 }
 
-bool decompress_keeps_lines_whole(const struct feed *feed)
+bool decompress_resumed_at_line(const struct feed *feed)
 {
-    const struct decompressor *decompressor = feed->state;
-    return feed->read == read_decompressed && decompressor->has_ended_line && !decompressor->has_broken_line;
+    return feed->read == read_decompressed && ((const struct decompressor *)feed->state)->damage_ends_line;
 }

@@ -19,7 +19,7 @@ UPEND_MUST_CHECK enum upend_status decompress_add(struct feed *feed, struct upen
 UPEND_MUST_CHECK enum upend_status decompress_resume(struct feed *feed, bool *has_resumed,
                                                      struct upend_error *err);
 
-/* Whether a resumed feed is at the start of a line, as far as its sound members tell. */
-bool decompress_keeps_lines_whole(const struct feed *feed);
+/* Whether the damaged member that a feed has passed over is known to end in a line end. */
+bool decompress_resumed_at_line(const struct feed *feed);
 
 #endif

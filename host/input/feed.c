@@ -134,6 +134,8 @@ enum upend_status feed_fill(struct feed *feed, size_t wanted, struct upend_error
         feed->begin = 0;
     }
     while (!feed->ended && buffer->size < wanted) {
+        if (feed->crew)
+            TRY(crew_check(feed->crew, err));
         const size_t room = max_u64(wanted - buffer->size, MIN_READ_BYTES);
         uint8_t *out = buffer_reserve(buffer, room);
         if (!out)
@@ -169,8 +171,6 @@ enum upend_status feed_finish_checks(struct feed *feed, struct upend_error *err)
 {
     for (; feed; feed = feed->inner) {
         while (feed->checks.are_due) {
-            if (feed->crew)
-                TRY(crew_check(feed->crew, err));
             feed->ended = false; /* A parser may have given up on it. */
             feed_consume(feed, feed_bytes(feed).size);
             TRY(feed_fill(feed, MIN_READ_BYTES, err));

@@ -42,7 +42,7 @@ struct feed {
 };
 
 /* `offset` is 0 unless the file is seekable. One that cannot be opened is an empty feed with
- * `trouble`. `crew` is asked about cancelling while a pipe is silent. */
+ * `trouble`. `crew` is asked about cancelling. */
 UPEND_MUST_CHECK enum upend_status feed_open(struct feed *feed, const struct input_file *file,
                                              uint64_t offset, const struct crew *crew,
                                              struct upend_error *err);

@@ -75,6 +75,6 @@ void reject_rest(const struct layout *layout, const char *trouble, bool goes_on,
     struct upend_error cause;
     const bool is_one_document = format_is_one_document(layout->format);
     error_format(&cause, "%s%s%s", trouble, is_one_document ? "" : "; the records before this line are kept",
-                 goes_on ? ", and so are those after the damage" : "");
+                 goes_on ? ", and so are those that clearly begin after the damage" : "");
     notes_reject(notes, (struct place){layout->file, notes->lines + 1}, is_one_document, &cause);
 }

@@ -3,13 +3,22 @@
 #include "base/numbers.h"
 #include "input/format.h"
 
-enum { TAR_HEADER_BYTES = 512, TAR_SUM_OFFSET = 148, TAR_SUM_BYTES = 8, ZIP_NAME_OFFSET = 30 };
+enum {
+    TAR_HEADER_BYTES = 512,
+    TAR_SUM_OFFSET = 148,
+    TAR_SUM_BYTES = 8,
+    TAR_MAGIC_OFFSET = 257,
+    ZIP_NAME_OFFSET = 30
+};
 
 /* Old archives have no magic word, but every header holds the sum of its bytes, in octal. */
 static bool is_tar(struct span head)
 {
     if (head.size < TAR_HEADER_BYTES || !memchr(head.data, '\0', TAR_HEADER_BYTES))
         return false;
+    if (memcmp(head.data + TAR_MAGIC_OFFSET, "ustar\0", 6) == 0 ||
+        memcmp(head.data + TAR_MAGIC_OFFSET, "ustar  \0", 8) == 0)
+        return true;
     const struct span digits = span_trim((struct span){head.data + TAR_SUM_OFFSET, TAR_SUM_BYTES});
     unsigned stated = 0, sum = 0;
     for (size_t i = 0; i < digits.size && digits.data[i] >= '0' && digits.data[i] <= '7'; i++)

@@ -41,7 +41,7 @@ static bool takes_any_line(enum format format)
 
 static enum upend_status pass_broken_line(struct stream *stream, struct upend_error *err)
 {
-    if (!takes_any_line(stream->layout.format) || decompress_keeps_lines_whole(&stream->feed))
+    if (!takes_any_line(stream->layout.format) || decompress_resumed_at_line(&stream->feed))
         return UPEND_OK;
     return block_skip_line(&stream->feed, stream->layout.line_end, UINT64_MAX, err);
 }

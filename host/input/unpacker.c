@@ -21,7 +21,6 @@ struct unpacker {
     enum upend_status failure; /* Of the feed, if that is no fault of the input. */
     struct upend_error failure_cause;
     bool is_open, is_over, is_astray;
-    bool has_told; /* A member has been blamed for the fault that ends the archive. */
 
     struct span block;   /* Of the entry in hand, not yet passed on. */
     uint64_t hole_bytes; /* Zeros that come before it. */
@@ -154,7 +153,7 @@ enum upend_status unpacker_next(struct unpacker *unpacker, struct entry *entry, 
     const int result = read_header(unpacker, entry);
     uselocale(previous);
     unpacker->is_over = result != ARCHIVE_OK && result != ARCHIVE_RETRY;
-    if (result == ARCHIVE_OK || (unpacker->has_told && unpacker->failure == UPEND_OK))
+    if (result == ARCHIVE_OK)
         return UPEND_OK;
     if (result != ARCHIVE_EOF)
         return explain(unpacker, err);
@@ -172,7 +171,6 @@ static enum upend_status next_block(struct unpacker *unpacker, struct feed *memb
         result = archive_read_data_block(unpacker->archive, &data, &size, &offset);
         if (result < ARCHIVE_OK) {
             member->checks.has_failed = !unpacker->is_dry;
-            unpacker->has_told = unpacker->is_dry;
             return explain(unpacker, err);
         }
         if (unpacker->kind == UNPACKER_TAR && (uint64_t)offset > unpacker->block_end)

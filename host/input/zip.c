@@ -207,8 +207,8 @@ static enum upend_status unpack_some(struct feed *feed, size_t *size, struct upe
     const struct input_file *file = feed->file;
     if (feed_bytes(feed->inner).size < READ_BYTES / 4)
         TRY(feed_fill(feed->inner, READ_BYTES, err));
-    struct codec_step step = {feed_bytes(feed->inner), buffer_reserve(&feed->buffer, READ_BYTES), READ_BYTES,
-                              0, 0};
+    struct codec_step step = {feed_bytes(feed->inner), buffer_reserve(&feed->buffer, READ_BYTES),
+                              .room = READ_BYTES};
     if (!step.out)
         return FAIL_MEMORY(err, "decompressing a file");
     enum codec_outcome outcome;

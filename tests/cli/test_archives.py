@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 from conftest import Upend
-from helpers import TINY_PIECES, corpus, counted, invert, jsonl, names, write
+from helpers import TINY_PIECES, contents, corpus, counted, invert, jsonl, names, write
 from packing import Files, bzip2, flip, gz, spoil_checksum, tar, xz, zip_of, zstd
 
 Archiver = Callable[[Files], bytes]
@@ -181,7 +181,6 @@ def test_a_cut_archive_keeps_complete_records(upend: Upend, name: str, pack: Arc
     assert documents == dict(list(expected.items())[: len(documents)])
     assert f"{name}/b.jsonl:{len(documents) + 1}: the " in said
     assert "cut short" in said
-    assert "1 record rejected" in said
 
 
 def test_a_cut_between_members_is_reported_by_the_archives_name(upend: Upend) -> None:
@@ -192,7 +191,9 @@ def test_a_cut_between_members_is_reported_by_the_archives_name(upend: Upend) ->
     documents, said = both_ways(upend, "a.tar", data[:1100], status=3)
     assert documents == counted(a="ant")
     assert "a.tar: the tar archive is cut short" in said
-    assert "a.tar/a" in upend("invert", "-", stdin=data[:514], status=1).stderr.replace("stdin", "a.tar")
+    assert "stdin/a" in upend("invert", "-", stdin=data[:514], status=1).stderr
+    said = both_ways(upend, "a.tar", tar({"a": "ant", "image": bytes(3000)})[:3000], status=3)[1]
+    assert "a.tar: the tar archive is cut short" in said
 
 
 def test_a_damaged_header_costs_one_member(upend: Upend) -> None:
@@ -236,3 +237,16 @@ def test_the_report_counts_the_archives_bytes(upend: Upend, tmp_path: Path, name
     write(tmp_path, {name: pack({"a": "ant", "b.jsonl": LARGE, "c.zip": zip_of({"d": "bee"})})})
     upend("build", name, "-o", "out", "--report", "report")
     assert json.loads((tmp_path / "report").read_text())["input_bytes"] == (tmp_path / name).stat().st_size
+
+
+@each_archive
+def test_stage_two_finds_names_and_style_in_an_archive(
+    upend: Upend, tmp_path: Path, name: str, pack: Archiver
+) -> None:
+    write(tmp_path / "in", {"z-z": "well-known", "b.tar": tar({"y-y": "well-known"})})
+    options = ("--analyzer", "whitespace", "--root", "in")
+    upend("count", "in/z-z", "in/b.tar", *options, "--style", "comma", "-o", "counts")
+    write(tmp_path, {name: pack(dict(sorted(contents(tmp_path / "counts").items(), reverse=True)))})
+    assert upend("invert", "--from-counts", name).stdout == b"well-known\tz-z-->1\tb.tar/y-y-->1\t\n"
+    result = upend("invert", "--from-counts", name, "--documents", "in")
+    assert result.stdout == b"well-known\tb.tar/y-y-->1\tz-z-->1\t\n"

@@ -136,7 +136,7 @@ def test_documents_around_a_damaged_member_stay_in_order(upend: Upend) -> None:
         result = upend("invert", "-", stdin=stream, status=3, tuning=tuning)
         assert result.stdout == clean
         assert "stdin:31: the gzip stream is damaged" in result.stderr
-        assert "so are those after the damage" in result.stderr
+        assert "so are those that clearly begin after the damage" in result.stderr
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
@@ -245,3 +245,19 @@ def test_scifact_is_read_as_downloaded(upend: Upend) -> None:
     assert {name: sum(terms.values()) for name, terms in documents.items()} == {
         record["_id"]: len(f"{record['title']} {record['text']}".encode().split()) for record in records
     }
+
+
+def test_a_crawl_loses_only_the_records_near_a_flipped_bit(upend: Upend, tmp_path: Path) -> None:
+    texts = [json.loads(line)["text"] for line in corpus(8, words=60)[0].splitlines()]
+    header = "WARC/1.0\r\nWARC-Type: conversion\r\nWARC-Record-ID: {}\r\nContent-Length: {}\r\n\r\n"
+    expected, places = {}, range(0, 150, 3)
+    for place in places:
+        pages = {f"{place}.{number}": text for number, text in enumerate(texts)}
+        members = [gz(f"{header.format(name, len(text))}{text}\r\n\r\n".encode()) for name, text in pages.items()]
+        members[place % 2 * 3] = flip(members[place % 2 * 3], 10 + place)
+        write(tmp_path, {f"in/{place}.warc.gz": b"".join(members)})
+        expected |= counted(**pages)
+    documents, said = invert(upend, "in", status=3)
+    assert documents == {name: expected[name] for name in documents}
+    assert all(f"{place}.7" in documents and f"in/{place}.warc.gz" in said for place in places)
+    assert len(documents) >= 6 * len(places)

@@ -1,12 +1,18 @@
 """Which files are read, in which order, under which names."""
 
+import datetime
+import importlib.util
 import json
 import os
+import subprocess
+import sys
+import zipfile
 from pathlib import Path
 
 import pytest
-from conftest import Upend
-from helpers import counted, invert, jsonl, names, write
+from conftest import BINARY, Upend
+from helpers import counted, documents_in, invert, jsonl, names, write
+from packing import gz, zip_of
 
 TREE = ["B.txt", "a-b.txt", "a.txt", "a/deep/x.md", "a/z.txt", "b.c", "é.txt"]
 
@@ -166,3 +172,73 @@ def test_a_table_named_like_a_licence_is_data(upend: Upend, tmp_path: Path) -> N
 def test_tabs_and_line_breaks_in_names_are_escaped(upend: Upend, tmp_path: Path) -> None:
     write(tmp_path, {"in/a\tb\nc": "ant"})
     assert upend("invert", "in").stdout == b"ant\ta\\tb\\nc-->1\t\n"
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({"AA/wiki_00": jsonl({"id": "1", "text": "ant"}, {"id": "2", "text": "ant"})}, ["1", "2"]),
+        ({"docs.tsv": "D1\thttp://a.org\tbee\tant\nD2\thttp://b.org\tant\tcow\n"}, ["D1", "D2"]),
+        ({"train.CSV": "text,label\nant,1\n", "logo.png": b"\0"}, ["train.CSV:2"]),
+        ({"a.tsv": "1\tant\n", "more.zip": zip_of({"b.tsv": "2\tant\n"})}, ["1", "2"]),
+    ],
+)
+def test_a_data_set_is_read_as_downloaded(
+    upend: Upend, tmp_path: Path, files: dict[str, str | bytes], expected: list[str]
+) -> None:
+    write(tmp_path / "in", files | {"README.md": "ant", "Licence.txt": "ant"})
+    assert names(upend, "in") == expected
+
+
+def test_one_plain_file_among_many_binary_ones_makes_a_tree(upend: Upend, tmp_path: Path) -> None:
+    write(tmp_path / "in", {f"{number}.png": b"\0" for number in range(300)} | {"a.tsv": "1\tant\n"})
+    assert names(upend, "in") == ["1"]
+    write(tmp_path / "in", {"z": "ant"})
+    assert names(upend, "in") == ["a.tsv", "z"]
+
+
+def test_documents_that_are_not_text_are_counted_by_kind(upend: Upend, tmp_path: Path) -> None:
+    office = {
+        "a.docx": zip_of({"[Content_Types].xml": "<Types/>", "word/document.xml": "bee"}),
+        "b.odt": zip_of({"mimetype": "application/vnd.oasis.opendocument.text"}, zipfile.ZIP_STORED),
+        "c.txt": b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1 bee",
+    }
+    write(tmp_path / "in", office | {"d.gz": gz(b"%PDF-1.7 bee"), "e.jar": zip_of({"f": "cow"}), "g": "ant"})
+    documents, said = invert(upend, "in", "--encoding", "latin1")
+    assert documents == counted(g="ant")
+    assert "3 Office files" in said
+    assert "1 PDF file" in said
+    assert upend("group", "in", "--map", "swap", "--reduce", "count").stdout == b"ant\t1\n"
+    documents, said = invert(upend, "in/a.docx", "in/d.gz", "in/e.jar", status=3)
+    assert documents == counted(**{"e.jar/f": "cow"})
+    assert "in/a.docx: an Office file" in said
+    assert "in/d.gz: a PDF file" in said
+
+
+@pytest.mark.parametrize(
+    ("start", "kind"),
+    [(b"PAR1\x15\x04", "a Parquet"), (b"ARROW1\0\0", "an Arrow"), (b"\xff\xff\xff\xff\xa8\0\0\0\x10\0\0\0", "an Arrow")],
+)
+def test_columnar_files_are_rejected_even_in_a_walk(upend: Upend, tmp_path: Path, start: bytes, kind: str) -> None:
+    write(tmp_path / "in", {"README.md": "ant", "train": start + b"bee"})
+    said = upend("build", "in", "-o", "out", status=1).stderr
+    assert f"in/train: {kind} file" in said
+    assert "'in/train' | upend build -" in said
+
+
+@pytest.mark.parametrize("kind", ["parquet", "file", "stream"])
+def test_the_line_of_python_indexes_a_columnar_file(upend: Upend, tmp_path: Path, kind: str) -> None:
+    if not importlib.util.find_spec("pyarrow"):
+        pytest.skip("pyarrow is not installed")
+    pyarrow = importlib.import_module("pyarrow")
+    table = pyarrow.table({"id": [7, 8], "text": ["ant né", "bee"], "seen": [datetime.date(2020, 1, 2), None]})
+    if kind == "parquet":
+        importlib.import_module("pyarrow.parquet").write_table(table, tmp_path / "it's")
+    else:
+        with getattr(pyarrow.ipc, f"new_{kind}")(str(tmp_path / "it's"), table.schema) as writer:
+            writer.write(table)
+    said = upend("build", "it's", "-o", "out", status=1).stderr
+    line = next(line for line in said.splitlines() if "pyarrow: " in line).partition("pyarrow: ")[2]
+    path = os.pathsep.join([str(Path(sys.executable).parent), str(BINARY.parent)])
+    subprocess.run(line, shell=True, cwd=tmp_path, env=os.environ | {"PATH": f"{path}:/usr/bin"}, check=True)
+    assert documents_in(upend("dump", "INDEX", "--style", "jsonl")) == counted(**{"7": "ant né", "8": "bee"})
