@@ -213,10 +213,10 @@ enum upend_status decompress_add(struct feed *feed, struct upend_error *err)
 }
 
 /* What only looks like the start of a member proves damaged, or runs into the stream's end. */
-enum upend_status decompress_resume(struct feed *feed, bool *has_resumed, struct upend_error *err)
+enum upend_status decompress_resume(struct feed *feed, enum resumption *resumption, struct upend_error *err)
 {
     struct decompressor *decompressor = feed->state;
-    *has_resumed = false;
+    *resumption = RESUMED_NOWHERE;
     if (feed->read != read_decompressed || !decompressor->is_damaged || decompressor->compression->suffix)
         return UPEND_OK;
     feed_consume(feed, feed_bytes(feed).size);
@@ -240,11 +240,7 @@ enum upend_status decompress_resume(struct feed *feed, bool *has_resumed, struct
     free(feed->trouble);
     feed->trouble = NULL;
     feed->ended = false;
-    *has_resumed = feed->checks.are_due = true;
+    feed->checks.are_due = true;
+    *resumption = decompressor->damage_ends_line ? RESUMED_AT_LINE : RESUMED_ANYWHERE;
     return UPEND_OK;
-}
-
-bool decompress_resumed_at_line(const struct feed *feed)
-{
-    return feed->read == read_decompressed && ((const struct decompressor *)feed->state)->damage_ends_line;
 }

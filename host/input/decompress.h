@@ -14,12 +14,15 @@ enum { DECOMPRESS_AHEAD_BYTES = 1 << 20 };
  * with `trouble`. */
 UPEND_MUST_CHECK enum upend_status decompress_add(struct feed *feed, struct upend_error *err);
 
-/* If damage in its outermost layer has ended the feed, drops the bytes at hand and goes on at the next sound
- * member. Sets *has_resumed, and takes the trouble away, only if there is one. */
-UPEND_MUST_CHECK enum upend_status decompress_resume(struct feed *feed, bool *has_resumed,
-                                                     struct upend_error *err);
+enum resumption {
+    RESUMED_NOWHERE,
+    RESUMED_AT_LINE, /* The damaged member is seen to end in a line end. */
+    RESUMED_ANYWHERE,
+};
 
-/* Whether the damaged member that a feed has passed over is known to end in a line end. */
-bool decompress_resumed_at_line(const struct feed *feed);
+/* If damage in its outermost layer has ended the feed, drops the bytes at hand and goes on at the next sound
+ * member. The trouble stays if there is none. */
+UPEND_MUST_CHECK enum upend_status decompress_resume(struct feed *feed, enum resumption *resumption,
+                                                     struct upend_error *err);
 
 #endif

@@ -76,7 +76,8 @@ static enum upend_status read_member(struct feed *feed, uint8_t *out, size_t roo
 void feed_open_with(struct feed *feed, const struct input_file *file, feed_read_fn *read, void *state)
 {
     feed->buffer.size = 0;
-    *feed = (struct feed){.buffer = feed->buffer, .read = read, .state = state, .file = file, .fd = -1};
+    *feed = (struct feed){
+        .buffer = feed->buffer, .spare = feed->spare, .read = read, .state = state, .file = file, .fd = -1};
 }
 
 enum upend_status feed_open(struct feed *feed, const struct input_file *file, uint64_t offset,
@@ -113,7 +114,10 @@ enum upend_status feed_add_filter(struct feed *feed, feed_read_fn *read, void (*
         return FAIL_MEMORY(err, "reading a file");
     }
     *inner = *feed;
-    *feed = (struct feed){.read = read,
+    inner->spare = (struct buffer){0};
+    feed->spare.size = 0;
+    *feed = (struct feed){.buffer = feed->spare,
+                          .read = read,
                           .close = close,
                           .state = state,
                           .inner = inner,
@@ -221,17 +225,21 @@ void feed_close(struct feed *feed)
 {
     if (feed->inner) {
         feed->close(feed->state);
-        feed_free(feed->inner);
+        feed_close(feed->inner);
+        buffer_free(&feed->inner->spare);
+        feed->spare = feed->buffer;
+        feed->buffer = feed->inner->buffer;
         free(feed->inner);
     } else if (feed->file && feed->fd >= 0) {
         close(feed->fd);
     }
     free(feed->trouble);
-    *feed = (struct feed){.buffer = feed->buffer};
+    *feed = (struct feed){.buffer = feed->buffer, .spare = feed->spare};
 }
 
 void feed_free(struct feed *feed)
 {
     feed_close(feed);
     buffer_free(&feed->buffer);
+    buffer_free(&feed->spare);
 }

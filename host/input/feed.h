@@ -20,9 +20,10 @@ struct checks {
     bool has_failed;        /* That one is damaged, so the bytes from member_start on are wrong. */
 };
 
-/* Starts zeroed. It can be opened again after feed_close, and keeps its buffer. */
+/* Starts zeroed. It can be opened again after feed_close, and keeps its buffers. */
 struct feed {
     struct buffer buffer; /* Bytes [begin, buffer.size) are read and not yet consumed. */
+    struct buffer spare;  /* For the next filter. */
     size_t begin;
     uint64_t offset; /* Of the byte at `begin`. */
     bool ended;

@@ -4,7 +4,6 @@
 #include "input/stream.h"
 
 #include "base/numbers.h"
-#include "input/decompress.h"
 #include "input/opening.h"
 #include <stdlib.h>
 
@@ -41,7 +40,7 @@ static bool takes_any_line(enum format format)
 
 static enum upend_status pass_broken_line(struct stream *stream, struct upend_error *err)
 {
-    if (!takes_any_line(stream->layout.format) || decompress_resumed_at_line(&stream->feed))
+    if (!takes_any_line(stream->layout.format) || stream->resumption == RESUMED_AT_LINE)
         return UPEND_OK;
     return block_skip_line(&stream->feed, stream->layout.line_end, UINT64_MAX, err);
 }
@@ -61,14 +60,13 @@ static enum upend_status reject_whole(struct stream *stream, const char *trouble
     notes->continues_file = false;
     notes_reject(notes, (struct place){stream->file, 0}, false, &cause);
 
-    bool goes_on = false;
+    stream->resumption = RESUMED_NOWHERE;
     if (stream->state != STREAM_MEMBERS && !stream->reading->witness) {
         feed->buffer.size = feed->begin = feed->offset = 0;
         feed->checks.has_failed = false;
-        TRY(decompress_resume(feed, &goes_on, err));
+        TRY(decompress_resume(feed, &stream->resumption, err));
     }
-    stream->has_lost_start = true;
-    stream->state = goes_on ? STREAM_NEW : STREAM_OVER;
+    stream->state = stream->resumption ? STREAM_NEW : STREAM_OVER;
     return UPEND_OK;
 }
 
@@ -96,7 +94,7 @@ static enum upend_status open_stream(struct stream *stream, struct reader *reade
 {
     struct feed *feed = &stream->feed;
     enum signature signature = SIGNATURE_NONE;
-    if (!stream->has_lost_start)
+    if (!stream->resumption)
         TRY(opening_unpack(stream->reading, stream->file, feed, &signature, err));
     if (feed->inner || feed->checks.are_due)
         TRY(add_proof(stream, stream->outer, &stream->whole, err));
@@ -107,7 +105,7 @@ static enum upend_status open_stream(struct stream *stream, struct reader *reade
     if (feed->inner && feed->trouble && !feed_bytes(feed).size && !stream->reading->witness)
         return reject_whole(stream, feed->trouble, notes, err);
 
-    if (stream->has_lost_start)
+    if (stream->resumption)
         TRY(probe_remains(stream, reader, notes, err));
     else
         TRY(opening_probe(stream->reading, stream->file, feed, signature, &reader->parser.json,
@@ -163,9 +161,10 @@ static enum upend_status end_blocks(struct stream *stream, struct reader *reader
         TRY(feed_finish_checks(feed, err));
     if (feed->trouble && !(reader->trouble = strdup(feed->trouble)))
         return FAIL_MEMORY(err, "a message");
-    reader->goes_on = false;
+    stream->resumption = RESUMED_NOWHERE;
     if (feed->trouble && !feed_find_failed(feed) && finds_next_record(&stream->layout))
-        TRY(decompress_resume(feed, &reader->goes_on, err));
+        TRY(decompress_resume(feed, &stream->resumption, err));
+    reader->goes_on = stream->resumption;
     if (reader->goes_on) {
         stream->layout = stream->first_layout;
         return pass_broken_line(stream, err);

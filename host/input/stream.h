@@ -1,6 +1,7 @@
 /* A large file or an archive that is open. One thread at a time takes a step in it, which yields a split. */
 #ifndef UPEND_INPUT_STREAM_H
 #define UPEND_INPUT_STREAM_H
+#include "input/decompress.h"
 #include "input/members.h"
 #include "input/reader.h"
 
@@ -40,7 +41,7 @@ struct stream {
     struct proof *whole; /* For all that it yields. */
     struct proof *part;  /* For what follows the checkpoint. */
     struct checkpoint checkpoint;
-    bool has_lost_start;
+    enum resumption resumption; /* After the last damage. With STREAM_NEW, the start is lost. */
 };
 
 /* Opens the file, cuts a block for the reader, or fills the zeroed batch with members. Sets the proof of the
