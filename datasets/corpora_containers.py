@@ -37,6 +37,7 @@ def write_zip(out: Path) -> None:
 
 
 BUILDERS: dict[str, corpora.Builder] = {
+    "igzip": lambda out: out.symlink_to(corpora.packaged("isal", "usr/bin/igzip")),  # The peer for gzip.
     "linux-shards": write_shards,
     "linux.tar": write_tar,
     "linux.zip": write_zip,

@@ -109,9 +109,11 @@ static enum upend_status keep_trouble(const struct members *members, struct inpu
 }
 
 /* Reads the member in hand onto the end of batch->held. A large one stays open as batch->feed instead. */
-static enum upend_status hold(const struct members *members, struct input_file *member,
+static enum upend_status hold(const struct members *members, struct input_file *member, size_t target_bytes,
                               struct member_batch *batch, struct upend_error *err)
 {
+    if (!batch->held.data && !buffer_reserve(&batch->held, target_bytes + 2 * HELD_MAX_BYTES))
+        return FAIL_MEMORY(err, "reading an archive");
     const size_t start = batch->held.size;
     struct feed feed = {.buffer = batch->held};
     TRY(container_open_member(&members->container, member, &feed, err));
@@ -173,7 +175,7 @@ static enum upend_status gather(struct members *members, size_t target_bytes, st
         if (!member.storage.trouble)
             TRY(keep_names(members, &member, err));
         if (member.size == SIZE_UNKNOWN)
-            TRY(hold(members, &member, batch, err));
+            TRY(hold(members, &member, target_bytes, batch, err));
         batch->stored_bytes += member.storage.path ? member.size : 0;
         cost += min_u64(member.unpacked_size, target_bytes) + FILE_COST_BYTES;
         buffer_append(&members->files, &member, sizeof member);

@@ -90,7 +90,9 @@ def test_an_archive_in_a_walk_is_included_whole(upend: Upend, tmp_path: Path) ->
 
 def test_links_are_skipped_and_nothing_is_written(upend: Upend, tmp_path: Path) -> None:
     links = [tarfile.TarInfo(name) for name in ("soft", "hard", "pipe", "folder")]
-    for info, kind in zip(links, (tarfile.SYMTYPE, tarfile.LNKTYPE, tarfile.FIFOTYPE, tarfile.DIRTYPE), strict=True):
+    for info, kind in zip(
+        links, (tarfile.SYMTYPE, tarfile.LNKTYPE, tarfile.FIFOTYPE, tarfile.DIRTYPE), strict=True
+    ):
         info.type, info.linkname = kind, "outside"
     write(tmp_path, {"outside": "cow"})
     documents, said = both_ways(upend, "a.tar", tar({"../up": "ant", "/top": "bee"}, *links), "--follow")
@@ -129,7 +131,11 @@ def test_a_data_set_is_known_wherever_its_files_stand(upend: Upend, name: str, p
     assert documents == counted(d="ant bee")
     assert "3 files beside a data set" in said
 
-    rows = {"LICENSE": "dog", "docs.tsv": "D1\thttp://a\tant\tbee\n", "c4.json.gz": gz(jsonl({"text": "cow"}))}
+    rows = {
+        "LICENSE": "dog",
+        "docs.tsv": "D1\thttp://a\tant\tbee\n",
+        "c4.json.gz": gz(jsonl({"text": "cow"})),
+    }
     assert both_ways(upend, name, pack(rows))[0].keys() == {"D1", "c4.json.gz:1"}
     assert both_ways(upend, name, pack(rows | {"main.c": "eel"}))[0].keys() == rows.keys() | {"main.c"}
 
@@ -197,14 +203,22 @@ def test_a_cut_between_members_is_reported_by_the_archives_name(upend: Upend) ->
 
 
 def test_a_damaged_header_costs_one_member(upend: Upend) -> None:
-    documents, said = both_ways(upend, "a.tar", flip(tar({"a": "ant", "b": "bee", "c": "cow"}), 1024), status=3)
+    documents, said = both_ways(
+        upend, "a.tar", flip(tar({"a": "ant", "b": "bee", "c": "cow"}), 1024), status=3
+    )
     assert documents == counted(a="ant", c="cow")
     assert "1 record rejected" in said
 
 
 @pytest.mark.parametrize("pack", [gz, bzip2])
 def test_nothing_stays_of_a_tar_whose_checksum_fails(upend: Upend, tmp_path: Path, pack: Archiver) -> None:
-    files = {"a": "ant", "bad.jsonl": "{broken\n", "in.zip": zip_of({"b": "bee"}), "c.jsonl": LARGE, "d": "dog"}
+    files = {
+        "a": "ant",
+        "bad.jsonl": "{broken\n",
+        "in.zip": zip_of({"b": "bee"}),
+        "c.jsonl": LARGE,
+        "d": "dog",
+    }
     write(tmp_path, {"a.tar": spoil_checksum(".gz" if pack is gz else "", pack(tar(files))), "e": "eel"})
     for tuning in ("", SPILLING):
         documents, said = invert(upend, "a.tar", "e", status=3, tuning=tuning)
@@ -233,7 +247,9 @@ def test_an_encrypted_member_is_rejected(upend: Upend) -> None:
 
 
 @each_archive
-def test_the_report_counts_the_archives_bytes(upend: Upend, tmp_path: Path, name: str, pack: Archiver) -> None:
+def test_the_report_counts_the_archives_bytes(
+    upend: Upend, tmp_path: Path, name: str, pack: Archiver
+) -> None:
     write(tmp_path, {name: pack({"a": "ant", "b.jsonl": LARGE, "c.zip": zip_of({"d": "bee"})})})
     upend("build", name, "-o", "out", "--report", "report")
     assert json.loads((tmp_path / "report").read_text())["input_bytes"] == (tmp_path / name).stat().st_size

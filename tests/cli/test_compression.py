@@ -150,7 +150,10 @@ def test_a_plain_document_with_a_damaged_member_is_lost_whole(
 
 def test_counts_of_a_damaged_member_are_not_summed(upend: Upend, tmp_path: Path) -> None:
     line = b"ant--a.txt\t1\n"
-    write(tmp_path, {"a.gz": gz(line * 2), "b.gz": spoil_checksum(".gz", gz(line * 100_000)), "c.Z": compress(line)})
+    write(
+        tmp_path,
+        {"a.gz": gz(line * 2), "b.gz": spoil_checksum(".gz", gz(line * 100_000)), "c.Z": compress(line)},
+    )
     result = upend("invert", "--from-counts", "a.gz", "b.gz", "c.Z", status=3, tuning=SPILLING)
     assert result.stdout == b"ant\ta.txt-->3\t\n"
 
@@ -170,7 +173,9 @@ def test_streams_side_by_side_give_the_result_of_one_thread(upend: Upend, tmp_pa
 def test_pipes_are_opened_one_after_another(upend: Upend, tmp_path: Path) -> None:
     for name in "ab":
         os.mkfifo(tmp_path / name)
-    with upend.start("build", "a", "b", "--format", "lines", "-o", "out", "--threads", 4, tuning=SPILLING) as job:
+    with upend.start(
+        "build", "a", "b", "--format", "lines", "-o", "out", "--threads", 4, tuning=SPILLING
+    ) as job:
         for name in "ab":
             (tmp_path / name).write_bytes(LARGE)
         assert b"4,800 documents" in job.communicate(timeout=60)[1]
@@ -253,7 +258,9 @@ def test_a_crawl_loses_only_the_records_near_a_flipped_bit(upend: Upend, tmp_pat
     expected, places = {}, range(0, 150, 3)
     for place in places:
         pages = {f"{place}.{number}": text for number, text in enumerate(texts)}
-        members = [gz(f"{header.format(name, len(text))}{text}\r\n\r\n".encode()) for name, text in pages.items()]
+        members = [
+            gz(f"{header.format(name, len(text))}{text}\r\n\r\n".encode()) for name, text in pages.items()
+        ]
         members[place % 2 * 3] = flip(members[place % 2 * 3], 10 + place)
         write(tmp_path, {f"in/{place}.warc.gz": b"".join(members)})
         expected |= counted(**pages)

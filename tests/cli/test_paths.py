@@ -217,9 +217,15 @@ def test_documents_that_are_not_text_are_counted_by_kind(upend: Upend, tmp_path:
 
 @pytest.mark.parametrize(
     ("start", "kind"),
-    [(b"PAR1\x15\x04", "a Parquet"), (b"ARROW1\0\0", "an Arrow"), (b"\xff\xff\xff\xff\xa8\0\0\0\x10\0\0\0", "an Arrow")],
+    [
+        (b"PAR1\x15\x04", "a Parquet"),
+        (b"ARROW1\0\0", "an Arrow"),
+        (b"\xff\xff\xff\xff\xa8\0\0\0\x10\0\0\0", "an Arrow"),
+    ],
 )
-def test_columnar_files_are_rejected_even_in_a_walk(upend: Upend, tmp_path: Path, start: bytes, kind: str) -> None:
+def test_columnar_files_are_rejected_even_in_a_walk(
+    upend: Upend, tmp_path: Path, start: bytes, kind: str
+) -> None:
     write(tmp_path / "in", {"README.md": "ant", "train": start + b"bee"})
     said = upend("build", "in", "-o", "out", status=1).stderr
     assert f"in/train: {kind} file" in said
@@ -231,7 +237,9 @@ def test_the_line_of_python_indexes_a_columnar_file(upend: Upend, tmp_path: Path
     if not importlib.util.find_spec("pyarrow"):
         pytest.skip("pyarrow is not installed")
     pyarrow = importlib.import_module("pyarrow")
-    table = pyarrow.table({"id": [7, 8], "text": ["ant né", "bee"], "seen": [datetime.date(2020, 1, 2), None]})
+    table = pyarrow.table(
+        {"id": [7, 8], "text": ["ant né", "bee"], "seen": [datetime.date(2020, 1, 2), None]}
+    )
     if kind == "parquet":
         importlib.import_module("pyarrow.parquet").write_table(table, tmp_path / "it's")
     else:
