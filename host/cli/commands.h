@@ -27,6 +27,9 @@ enum exit_status run_stats(struct options *options);
 enum exit_status run_verify(struct options *options);
 enum exit_status run_analyze(struct options *options);
 
+/* dry_run.c */
+enum exit_status run_dry(const struct command *command, const struct options *options);
+
 /* devices.c */
 enum exit_status run_devices(struct options *options);
 

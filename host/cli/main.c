@@ -119,7 +119,7 @@ static enum exit_status run(int argc, char **argv)
     }
     struct options options;
     options_parse(command, argc - 1, argv + 1, &options);
-    const enum exit_status status = command->run(&options);
+    const enum exit_status status = options.dry_run ? run_dry(command, &options) : command->run(&options);
     options_free(&options);
     return status;
 }

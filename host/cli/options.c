@@ -29,6 +29,7 @@ enum key {
     KEY_ROOT,
     KEY_ENCODING,
     KEY_STRICT,
+    KEY_DRY_RUN,
     KEY_ALLOW_REJECTS,
     KEY_FORMAT,
     KEY_ID_FIELD,
@@ -120,6 +121,7 @@ static const struct known_option {
     {OPTIONS_FILES, KEY_FOLLOW, "follow", NULL, "Follow symbolic links"},
     {OPTIONS_FILES, KEY_ROOT, "root", "DIR", "Name files relative to DIR"},
     {OPTIONS_FILES, KEY_ENCODING, "encoding", "NAME", "Of files without a byte-order mark (default UTF-8)"},
+    {OPTIONS_FILES, KEY_DRY_RUN, "dry-run", NULL, "List how each file would be read, and do nothing else"},
     {OPTIONS_FILES, KEY_STRICT, "strict", NULL, "Fail at the first rejected record"},
     {OPTIONS_FILES, KEY_ALLOW_REJECTS, "allow-rejects", NULL,
      "Exit with 0, not 3, when records were rejected"},
@@ -335,6 +337,7 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
     case KEY_FOLLOW:        input->follow = true; break;
     case KEY_ROOT:          input->root = value; break;
     case KEY_ENCODING:      input->encoding = value; break;
+    case KEY_DRY_RUN:       options->dry_run = true; break;
     case KEY_STRICT:        input->strict = true; break;
     case KEY_ALLOW_REJECTS: options->allow_rejects = true; break;
     case KEY_INVALID_BYTES: input->separate_invalid_bytes = parse_choice(state, key, value, "reject or separate"); break;

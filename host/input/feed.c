@@ -76,7 +76,8 @@ static enum upend_status read_member(struct feed *feed, uint8_t *out, size_t roo
 void feed_open_with(struct feed *feed, const struct input_file *file, feed_read_fn *read, void *state)
 {
     feed->buffer.size = 0;
-    *feed = (struct feed){.buffer = feed->buffer, .read = read, .state = state, .file = file, .fd = -1};
+    *feed = (struct feed){
+        .buffer = feed->buffer, .spare = feed->spare, .read = read, .state = state, .file = file, .fd = -1};
 }
 
 enum upend_status feed_open(struct feed *feed, const struct input_file *file, uint64_t offset,
@@ -113,7 +114,10 @@ enum upend_status feed_add_filter(struct feed *feed, feed_read_fn *read, void (*
         return FAIL_MEMORY(err, "reading a file");
     }
     *inner = *feed;
-    *feed = (struct feed){.read = read,
+    inner->spare = (struct buffer){0};
+    feed->spare.size = 0;
+    *feed = (struct feed){.buffer = feed->spare,
+                          .read = read,
                           .close = close,
                           .state = state,
                           .inner = inner,
@@ -134,6 +138,8 @@ enum upend_status feed_fill(struct feed *feed, size_t wanted, struct upend_error
         feed->begin = 0;
     }
     while (!feed->ended && buffer->size < wanted) {
+        if (feed->crew)
+            TRY(crew_check(feed->crew, err));
         const size_t room = max_u64(wanted - buffer->size, MIN_READ_BYTES);
         uint8_t *out = buffer_reserve(buffer, room);
         if (!out)
@@ -169,8 +175,6 @@ enum upend_status feed_finish_checks(struct feed *feed, struct upend_error *err)
 {
     for (; feed; feed = feed->inner) {
         while (feed->checks.are_due) {
-            if (feed->crew)
-                TRY(crew_check(feed->crew, err));
             feed->ended = false; /* A parser may have given up on it. */
             feed_consume(feed, feed_bytes(feed).size);
             TRY(feed_fill(feed, MIN_READ_BYTES, err));
@@ -221,17 +225,21 @@ void feed_close(struct feed *feed)
 {
     if (feed->inner) {
         feed->close(feed->state);
-        feed_free(feed->inner);
+        feed_close(feed->inner);
+        buffer_free(&feed->inner->spare);
+        feed->spare = feed->buffer;
+        feed->buffer = feed->inner->buffer;
         free(feed->inner);
     } else if (feed->file && feed->fd >= 0) {
         close(feed->fd);
     }
     free(feed->trouble);
-    *feed = (struct feed){.buffer = feed->buffer};
+    *feed = (struct feed){.buffer = feed->buffer, .spare = feed->spare};
 }
 
 void feed_free(struct feed *feed)
 {
     feed_close(feed);
     buffer_free(&feed->buffer);
+    buffer_free(&feed->spare);
 }

@@ -20,9 +20,10 @@ struct checks {
     bool has_failed;        /* That one is damaged, so the bytes from member_start on are wrong. */
 };
 
-/* Starts zeroed. It can be opened again after feed_close, and keeps its buffer. */
+/* Starts zeroed. It can be opened again after feed_close, and keeps its buffers. */
 struct feed {
     struct buffer buffer; /* Bytes [begin, buffer.size) are read and not yet consumed. */
+    struct buffer spare;  /* For the next filter. */
     size_t begin;
     uint64_t offset; /* Of the byte at `begin`. */
     bool ended;
@@ -42,7 +43,7 @@ struct feed {
 };
 
 /* `offset` is 0 unless the file is seekable. One that cannot be opened is an empty feed with
- * `trouble`. `crew` is asked about cancelling while a pipe is silent. */
+ * `trouble`. `crew` is asked about cancelling. */
 UPEND_MUST_CHECK enum upend_status feed_open(struct feed *feed, const struct input_file *file,
                                              uint64_t offset, const struct crew *crew,
                                              struct upend_error *err);
