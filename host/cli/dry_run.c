@@ -17,7 +17,9 @@ static void print_file(void *context, const char *path, enum upend_verdict verdi
 enum exit_status run_dry(const struct command *command, const struct options *options)
 {
     const char *outputs[2];
-    struct upend_survey survey = {.reads_byte_lines = options->from_counts || command->groups & OPTIONS_GROUP, .outputs = {outputs, 0}, .receive = print_file};
+    struct upend_survey survey = {.reads_byte_lines = options->from_counts || command->groups & OPTIONS_GROUP,
+                                  .outputs = {outputs, 0},
+                                  .receive = print_file};
     if (options->output.folder)
         outputs[survey.outputs.count++] = options->output.folder;
     if (options->counts)

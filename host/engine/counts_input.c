@@ -16,7 +16,7 @@ struct loading {
     struct file_style *style;
 };
 
-static enum upend_status add_name(void *known, const struct input_file *file, enum survey_verdict verdict,
+static enum upend_status add_name(void *known, const struct input_file *file, enum upend_verdict verdict,
                                   const char *description, struct upend_error *err)
 {
     (void)verdict;

@@ -9,6 +9,8 @@
 #include "text/word_list.h"
 #include <inttypes.h>
 
+#define TOPICS_MAX_BYTES (256 * MIB)
+
 struct collecting {
     struct topic_list *list;
     struct buffer scratch;
@@ -112,7 +114,7 @@ static enum upend_status read_any_format(struct topic_reading *reading, const ch
     const bool is_row = memchr(line.data, '\t', line.size);
     if (line.size && (line.data[0] == '{' || (line.data[0] == '[' && !is_row)))
         return topics_read_json(reading, err);
-    if ((line.size && line.data[0] == '<') || (!is_row && tag_find(reading->text, "<top").data))
+    if ((line.size && line.data[0] == '<') || (!is_row && tag_find(reading->text, SPAN_LITERAL("top")).data))
         return topics_read_trec(reading, err);
     return topics_read_table(reading, format_of_name(path) == FORMAT_CSV, err);
 }
@@ -143,11 +145,11 @@ static enum upend_status read_feed(struct topic_list *list, const struct upend_t
                                    struct feed *feed, struct upend_error *err)
 {
     TRY(decompress_add(feed, err));
-    for (size_t wanted = 64 * KIB; !feed->ended && feed_bytes(feed).size <= WORD_LIST_MAX_BYTES; wanted *= 2)
-        TRY(feed_fill(feed, min_u64(wanted, WORD_LIST_MAX_BYTES + 1), err));
+    for (size_t wanted = 64 * KIB; !feed->ended && feed_bytes(feed).size <= TOPICS_MAX_BYTES; wanted *= 2)
+        TRY(feed_fill(feed, min_u64(wanted, TOPICS_MAX_BYTES + 1), err));
     if (feed->trouble)
         return FAIL(err, UPEND_ERR_INPUT, "%s: %s", name_of(source), feed->trouble);
-    if (feed_bytes(feed).size > WORD_LIST_MAX_BYTES)
+    if (feed_bytes(feed).size > TOPICS_MAX_BYTES)
         return FAIL(err, UPEND_ERR_INPUT, "%s: topics may have at most 256 MiB; split the file",
                     name_of(source));
     return topics_parse(list, source, feed_bytes(feed), err);

@@ -15,7 +15,10 @@ struct upend_survey {
     void *context;
 };
 
-/* Checks the input's options as a job does. It reads only the start of each file, but all of a compressed tar. */
-UPEND_MUST_CHECK enum upend_status upend_survey(const struct upend_input *input, const struct upend_survey *survey, const struct upend_work *work, struct upend_error *err);
+/* Checks the input's options as a job does. It reads only the start of each file, but all of a compressed
+ * tar. */
+UPEND_MUST_CHECK enum upend_status upend_survey(const struct upend_input *input,
+                                                const struct upend_survey *survey,
+                                                const struct upend_work *work, struct upend_error *err);
 
 #endif
