@@ -64,7 +64,7 @@ bool description_read(struct span description, struct analyzer_settings *setting
     for (const struct setting *it = known_settings; it < known_settings + COUNT_OF(known_settings); it++) {
         struct span *value = value_of(settings, it);
         *value = SPAN_LITERAL("");
-        if (!span_starts_with(rest, span_of(it->key)))
+        if (!rest.data || !span_starts_with(rest, span_of(it->key)))
             continue;
         *value = span_after(span_split(&rest, '\n'), strlen(it->key));
         if (it->is_list)

@@ -31,6 +31,15 @@ static inline void visit_postings(const struct term_visit *visit, struct posting
     posting_reader_begin(reader, visit->exporter->index, visit->merge->values, visit->merge->value_count);
 }
 
+/* posting_reader_next, which lets a long list leave the process's memory as it is read. */
+static inline enum upend_status visit_next_block(struct posting_reader *reader, struct upend_error *err)
+{
+    enum { BLOCKS_PER_RELEASE = 4096 };
+    if (reader->decoder.next_block % BLOCKS_PER_RELEASE == BLOCKS_PER_RELEASE - 1)
+        mapping_release(reader->values[reader->next_value - 1].bytes);
+    return posting_reader_next(reader, err);
+}
+
 struct exported_document {
     uint64_t number, length;
     struct span name; /* Padded. */

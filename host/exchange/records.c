@@ -1,13 +1,11 @@
 #include "exchange/records.h"
 
-#include "base/hash.h"
 #include "base/keyed_sort.h"
-#include "base/tuning.h"
 #include "base/utf8.h"
+#include "exchange/repeats.h"
 #include "index/postings.h"
 #include "output/style.h"
 #include <inttypes.h>
-#include <stdlib.h>
 
 /* For each document, while the roster is rearranged: its key, the copy that sorting takes, and its docid. */
 enum { REARRANGING_BYTES = 2 * sizeof(struct keyed) + 8 };
@@ -16,12 +14,9 @@ struct record_reading {
     struct records *records;
     struct ciff_file *file;
     struct job *job;
-    uint64_t seed, hash_mask;
     bool is_out_of_order;
-
-    size_t part_count;
     struct buffer keys;    /* struct keyed: a docid and its row. */
-    struct buffer repeats; /* struct keyed: a row, and the first of its name. It grows in a task's turn. */
+    struct buffer repeats; /* struct keyed: a row, and the first of its name. */
 };
 
 static enum upend_status read_record(struct record_reading *reading, struct message *message, uint32_t *docid,
@@ -58,8 +53,7 @@ static enum upend_status read_record(struct record_reading *reading, struct mess
     if (!name.size)
         name = (struct span){digits, (size_t)(decimal_put(digits, number) - digits)};
     *docid = (uint32_t)number;
-    const struct roster_row row = {0, message->offset, *docid, (uint32_t)length,
-                                   hash_bytes(name, reading->seed) & reading->hash_mask};
+    const struct roster_row row = {0, message->offset, *docid, (uint32_t)length};
     return roster_add(&reading->records->roster, row, name, err);
 }
 
@@ -124,47 +118,11 @@ static enum upend_status rearrange(struct record_reading *reading, struct upend_
     return status;
 }
 
-/* Each task sorts the rows of a part of the hashes, and compares the names of those that meet. */
-static enum upend_status find_repeats(struct task *task)
-{
-    struct record_reading *reading = task->context;
-    const struct roster *roster = &reading->records->roster;
-    struct buffer hashed = {0};
-    for (uint64_t number = 0; number < roster->count; number++) {
-        const uint64_t hash = roster_row(roster, number)->name_hash;
-        if ((hash >> 32) * reading->part_count >> 32 == task->item)
-            keyed_append(&hashed, (uint32_t)hash, number);
-    }
-    keyed_sort(&hashed);
-    const enum upend_status status =
-        hashed.failed ? FAIL_MEMORY(task->err, "the documents") : task_await_turn(task);
-    const struct keyed *items = BUFFER_ITEMS(&hashed, struct keyed);
-    for (size_t i = 1, first = 0; status == UPEND_OK && i < BUFFER_COUNT(&hashed, struct keyed); i++) {
-        first = items[i].key == items[first].key ? first : i;
-        for (size_t k = first; k < i; k++) {
-            const struct roster_row *row = roster_row(roster, items[i].value),
-                                    *earlier = roster_row(roster, items[k].value);
-            if (span_equal(roster_name(roster, row), roster_name(roster, earlier))) {
-                keyed_append(&reading->repeats, items[i].value, items[k].value);
-                break;
-            }
-        }
-    }
-    task_end_turn(task);
-    buffer_free(&hashed);
-    return status;
-}
-
 static enum upend_status reject_repeats(struct record_reading *reading, struct upend_error *err)
 {
     struct records *records = reading->records;
     struct job *job = reading->job;
-    const uint64_t part_bytes = job->budget_bytes / 4 / job->crew.threads;
-    reading->part_count = max_u64(divide_up(records->roster.count * 2 * sizeof(struct keyed), part_bytes),
-                                  min_u64(job->crew.threads, divide_up(records->roster.count, 1 << 15)));
-    TRY(parallel_for(&job->crew, reading->part_count, find_repeats, reading, err));
-    keyed_sort(&reading->repeats);
-    TRY(buffer_check(&reading->repeats, "the documents", err));
+    TRY(repeats_find(&records->roster, job, &reading->repeats, err));
     for (size_t i = 0; i < BUFFER_COUNT(&reading->repeats, struct keyed); i++) {
         const struct keyed repeat = BUFFER_ITEMS(&reading->repeats, struct keyed)[i];
         const struct roster_row *row = roster_row(&records->roster, repeat.key);
@@ -202,8 +160,7 @@ static enum upend_status run(struct record_reading *reading, struct upend_error 
 enum upend_status records_read(struct records *records, struct ciff_file *file, struct job *job,
                                struct upend_error *err)
 {
-    struct record_reading reading = {records, file, job, hash_random_seed(),
-                                     .hash_mask = tuning_get("weak_hash", 0) ? 3 : UINT64_MAX};
+    struct record_reading reading = {.records = records, .file = file, .job = job};
     const enum upend_status status = run(&reading, err);
     buffer_free(&reading.repeats);
     return status;

@@ -45,12 +45,16 @@ enum upend_status roster_seal(struct roster *roster, struct upend_error *err)
     return file_map(&roster->names.file, &roster->names.mapping, err);
 }
 
+void roster_release(const struct roster *roster)
+{
+    mapping_release(roster->rows.mapping);
+    mapping_release(roster->names.mapping);
+}
+
 const struct roster_row *roster_row(const struct roster *roster, uint64_t number)
 {
-    if (number % ROWS_PER_RELEASE == ROWS_PER_RELEASE - 1) {
-        mapping_release(roster->rows.mapping);
-        mapping_release(roster->names.mapping);
-    }
+    if (number % ROWS_PER_RELEASE == ROWS_PER_RELEASE - 1)
+        roster_release(roster);
     return (const struct roster_row *)(const void *)roster->rows.mapping.data + number;
 }
 

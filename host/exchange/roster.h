@@ -7,7 +7,6 @@ struct roster_row {
     uint64_t name_end;
     uint64_t offset; /* Of its record. */
     uint32_t docid, length;
-    uint64_t name_hash;
 };
 
 struct roster_file {
@@ -34,7 +33,10 @@ UPEND_MUST_CHECK enum upend_status roster_add(struct roster *roster, struct rost
 /* Ends adding and allows reading, by any thread. */
 UPEND_MUST_CHECK enum upend_status roster_seal(struct roster *roster, struct upend_error *err);
 
-/* Reading rows in turn keeps few of them in memory. */
+/* Lets what was read leave the process's memory. */
+void roster_release(const struct roster *roster);
+
+/* Reading rows in turn releases them now and then. */
 const struct roster_row *roster_row(const struct roster *roster, uint64_t number);
 
 /* Padded. */

@@ -180,6 +180,13 @@ def test_a_repeated_name_is_rejected_without_a_trace(upend, tuning):
     load(upend, data, "--allow-rejects")
 
 
+def test_repeats_are_found_across_stretches_of_documents(upend):
+    records = [(docid, f"d{docid % 16990}", length) for docid, _, length in VARIED.records]
+    assert "10 records rejected" in load(upend, replace(VARIED, records=records), status=3).stderr
+    lists = [(term, [entry for entry in postings if entry[0] < 16990]) for term, postings in VARIED.lists]
+    assert dump(upend) == Ciff([entry for entry in lists if entry[1]], records).dump()
+
+
 @pytest.mark.parametrize("pack", [bytes, gzip.compress, lzma.compress])
 def test_compressed_files_and_pipes(upend, pack):
     load(upend, pack(SMALL.bytes()))
