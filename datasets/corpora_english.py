@@ -46,7 +46,9 @@ def manual(language: str) -> Path:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("languages", nargs="+", choices=LANGUAGES, metavar="LANGUAGE", help="any of: %(choices)s")
+    parser.add_argument(
+        "languages", nargs="+", choices=LANGUAGES, metavar="LANGUAGE", help="any of: %(choices)s"
+    )
     for language in parser.parse_args().languages:
         print(manual(language))
 

@@ -1,4 +1,5 @@
 """english, stemmers and stop words, in every command that makes terms."""
+# ruff: noqa: RUF001
 
 import hashlib
 import json
@@ -52,7 +53,9 @@ def test_scifact_gives_anserinis_totals_and_lucenes_postings(upend):
     built = upend("build", Path(collections).resolve() / "scifact/corpus.jsonl.gz", *ENGLISH, "-o", "index")
     assert "5,183 documents, 838,128 tokens" in built.stderr
     dump = upend("dump", "index", "--style", "tsv", "--order", "name").stdout
-    assert hashlib.sha1(dump).hexdigest() == "2e6690776547e2cf7e7f3d7afe9a51860cbe168d"  # Of `LuceneIndex dump`.
+    assert (
+        hashlib.sha1(dump).hexdigest() == "2e6690776547e2cf7e7f3d7afe9a51860cbe168d"
+    )  # Of `LuceneIndex dump`.
 
 
 @pytest.mark.parametrize("options", [ENGLISH, ("--stemmer", "porter", "--stopwords", "stop")])
