@@ -185,10 +185,10 @@ static uint64_t parse_size(const struct argp_state *state, const char *value)
 
 static int parse_device(const struct argp_state *state, const char *value)
 {
-    static const int kinds[] = {UPEND_DEVICE_AUTO, UPEND_DEVICE_GPU, UPEND_DEVICE_CPU};
     if (isdigit((unsigned char)*value))
         return (int)parse_number(state, KEY_DEVICE, value, 0);
-    return kinds[parse_choice(state, KEY_DEVICE, value, "auto, gpu or cpu")];
+    const int choice = parse_choice(state, KEY_DEVICE, value, "auto, gpu or cpu");
+    return choice == 0 ? UPEND_DEVICE_AUTO : choice == 1 ? UPEND_DEVICE_GPU : UPEND_DEVICE_CPU;
 }
 
 static void add_to_list(struct options *options, enum list list, struct upend_strings *strings,

@@ -205,7 +205,7 @@ static enum upend_status intern(struct lookup *lookup, struct span term, uint32_
         buffer_append_span(&lookup->term, term);
         buffer_append_byte(&lookup->term, TERM_ONLY_MARK);
         TRY(buffer_check(&lookup->term, "the dictionary", err));
-        probe.spelling.data = lookup->term.data;
+        probe.spelling.data = buffer_span(&lookup->term).data;
         TRY(term_make(&lookup->maker, probe.spelling, &term, err));
         if (!span_equal(term, probe.spelling)) {
             if (!atomic_load_explicit(&dictionary->has_marked_terms, memory_order_relaxed))

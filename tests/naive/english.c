@@ -9,7 +9,7 @@
 
 enum { LONGEST_UNITS = 255 };
 
-static char letter_of(UChar32 c)
+static int letter_of(UChar32 c)
 {
     if (c < 0)
         return ' ';
@@ -104,7 +104,7 @@ void naive_english(const char *text, size_t text_bytes, naive_term_fn *receive, 
     size_t count = 0;
     for (size_t at = 0; at < text_bytes; count++) {
         U8_NEXT(text, at, text_bytes, characters[count]);
-        letters[count] = letter_of(characters[count]);
+        letters[count] = (char)letter_of(characters[count]);
     }
     for (size_t first = 0; first < count;) {
         char reach[LONGEST_UNITS + 1];
