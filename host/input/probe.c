@@ -153,13 +153,24 @@ static enum upend_status try_first_json_value(const struct probe *probe, struct 
     return UPEND_OK;
 }
 
+/* From the first line on that may begin JSON, so that a comment above it costs only itself. */
+static struct span json_start(struct span head, uint8_t line_end)
+{
+    for (size_t lines = 0; lines < HEADER_MAX_ROWS && (head = skip_spaces(head)).size; lines++) {
+        if (head.data[0] == '{' || head.data[0] == '[')
+            return head;
+        span_split(&head, line_end);
+    }
+    return (struct span){0};
+}
+
 /* An array, or an object whose first line breaks off where JSON may. A damaged line of JSON lines seldom
  * does, and is rejected all the same. */
 static bool json_spans_lines(struct span head, uint8_t line_end)
 {
-    struct span rest = skip_spaces(head);
-    if (!rest.size || rest.data[0] != '{')
-        return rest.size && rest.data[0] == '[';
+    struct span rest = json_start(head, line_end);
+    if (!rest.size || rest.data[0] == '[')
+        return rest.size;
     const struct span first = span_trim(span_split(&rest, line_end));
     const uint8_t last = first.data[first.size - 1],
                   next = skip_spaces(rest).size ? *skip_spaces(rest).data : 0;

@@ -6,7 +6,7 @@ bool table_row_is_empty(const struct table_layout *table, struct span row)
 {
     for (size_t i = 0; i < row.size; i++)
         if (!is_ascii_space(row.data[i]) && row.data[i] != table->delimiter &&
-            !(table->is_csv && row.data[i] == '"'))
+            !(table->has_quotes && row.data[i] == '"'))
             return false;
     return true;
 }
@@ -62,8 +62,8 @@ enum upend_status table_parse(const struct table_layout *table, struct span row,
     parsed->text_count = 0;
     const size_t last = table->header_columns ? table->header_columns : SIZE_MAX;
     for (size_t column = 1; column <= last && row.data; column++) {
-        const struct span cell =
-            table->is_csv ? csv_split_unquoted(&row, table->delimiter) : span_split(&row, table->delimiter);
+        const struct span cell = table->has_quotes ? csv_split_unquoted(&row, table->delimiter)
+                                                   : span_split(&row, table->delimiter);
         if (column == table->id_column)
             parsed->id = span_trim(cell);
         for (size_t i = 0; i < table->text_count; i++) {

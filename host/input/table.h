@@ -1,4 +1,4 @@
-/* The rows of TSV and CSV as records. TSV has no quoting. */
+/* The rows of TSV and CSV as records. */
 #ifndef UPEND_INPUT_TABLE_H
 #define UPEND_INPUT_TABLE_H
 #include "input/fields.h"
@@ -6,6 +6,7 @@
 /* Columns count from 1. */
 struct table_layout {
     bool is_csv;
+    bool has_quotes; /* CSV, or a TSV that quotes even its header, as R writes it. */
     uint8_t delimiter;
     uint64_t used_fields;
     size_t id_column;                /* 0 if there is none. */

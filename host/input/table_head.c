@@ -1,5 +1,6 @@
 #include "input/table_head.h"
 
+#include "input/byte_masks.h"
 #include "input/csv.h"
 #include "input/syntax.h"
 
@@ -88,7 +89,7 @@ static bool is_better_header(const struct candidate *row, const struct candidate
 
 static void look(const struct search *search, bool is_csv, uint8_t delimiter, struct view *view)
 {
-    *view = (struct view){.layout = {.is_csv = is_csv, .delimiter = delimiter}};
+    *view = (struct view){.layout = {.is_csv = is_csv, .has_quotes = is_csv, .delimiter = delimiter}};
     struct span rest = search->start, before = {0};
     for (size_t rows = 0, cells_before = 0; rest.size && rows < HEADER_MAX_ROWS;) {
         struct candidate row = {.row = next_row(search, &view->layout, &rest), .rows_before = rows};
@@ -106,8 +107,10 @@ static void look(const struct search *search, bool is_csv, uint8_t delimiter, st
         before = row.row;
         cells_before = row.cells;
     }
-    if (view->header.row.data)
-        view->shown = view->header.row;
+    if (view->header.row.data) {
+        const struct span header = view->shown = view->header.row;
+        view->layout.has_quotes |= count_bytes(header, '"') == 2 * view->header.cells;
+    }
 }
 
 /* Excel's line that names the separator. Returns 0 if the file does not begin with one. */
@@ -117,7 +120,7 @@ static uint8_t take_separator_line(struct search *search)
     line = span_after(line, line.size && line.data[0] == '"');
     if (!rest.data || line.size < 5 || !span_starts_folded(line, "sep="))
         return 0;
-    const struct table_layout table = {.is_csv = true, .delimiter = line.data[4]};
+    const struct table_layout table = {.has_quotes = true, .delimiter = line.data[4]};
     if (table.delimiter >= 0x80 || strchr("\" \r\n", table.delimiter) ||
         !table_row_is_empty(&table, span_after(line, 4)))
         return 0;

@@ -27,6 +27,7 @@ enum content { CONTENT_NONE, CONTENT_NOT_TEXT, CONTENT_UNTYPED, CONTENT_PLAIN, C
 struct parts {
     struct span headers[HEADER_COUNT];
     struct span block; /* Absent if the header does not end. */
+    bool is_response;
     struct http_response response;
     enum content content;
 };
@@ -62,7 +63,7 @@ static enum content content_of_type(struct span value)
 
 static void read_block(struct parts *parts, uint8_t line_end)
 {
-    const bool is_response = span_equal_folded(parts->headers[TYPE], "response");
+    const bool is_response = parts->is_response = span_equal_folded(parts->headers[TYPE], "response");
     parts->content = CONTENT_NONE;
     if (!is_response && !span_equal_folded(parts->headers[TYPE], "conversion"))
         return;
@@ -197,7 +198,7 @@ static enum upend_status read_document(struct warc_parser *parser, struct page_r
     struct page page = {.bytes = parts->response.body,
                         .served_encoding = charset_of_content_type(parts->response.content_type),
                         .is_cut = limits.is_cut};
-    record->is_not_text = !choose_markup(parts->content, &page);
+    record->is_not_text = !choose_markup(parts->content, &page) && parts->is_response;
     if (record->is_not_text)
         return UPEND_OK;
     pages->text.size = 0;

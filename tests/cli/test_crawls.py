@@ -39,7 +39,7 @@ def test_only_responses_and_conversions_are_documents(upend):
     crawl += response("<urn:a>", PAGE, HTML) + response(
         "no", b"<i>", "Content-Type: text/plain", warc=["WARC-TREC-ID: b"]
     )
-    crawl += record("conversion", b"cow <p>", "WARC-Record-ID: c", "Content-Type: text/plain")
+    crawl += record("conversion", b"cow\0<p>", "WARC-Record-ID: c", "Content-Type: text/plain")
     documents, said = invert(upend, "-", stdin=crawl)
     assert documents == counted(b="i", c="cow p", **{"<urn:a>": "ant bee"})
     assert "skipped" not in said

@@ -56,7 +56,7 @@ def test_a_chosen_format_beats_name_and_content(upend: Upend, tmp_path: Path) ->
         ("a\tant\nb\tbee\n", "", counted(a="ant", b="bee")),
         ("D1\thttp://x\tant\tbee\n", "", counted(D1="http x ant bee")),
         ("Text\tyear\tID\tTitle\nant\t1999\ta\tbee\n", "", counted(a="ant bee")),
-        ('"id"\t"text"\na\tant\t\t\n', "", counted(a="ant")),
+        ('"id"\t"text"\na\tant\t\t\n"b"\t"bee"', "", counted(a="ant", b="bee")),
         ("Export\n\nof May\t\nid\ttext\na\tant\n", "", counted(a="ant")),
         ("a\tant\nb\ttext\n", "", counted(a="ant", b="text")),
         ("text\nant\n", "", {"t.tsv:2": {"ant": 1}}),
@@ -234,13 +234,19 @@ def test_a_damaged_element_takes_no_others_with_it(upend: Upend, tmp_path: Path,
     files = {
         "a.json": "[" + "".join(f"{element},\n{good},\n" for element in bad) + f"{good}, 7]",
         "b.json": f"[{good},\n{good}",
+        "d.json": f"// no\n[\n{good}\n]",
         "c.json": f'[{good},\n{{"text": "no',
     }
     write(tmp_path, files)
     documents, said = invert(upend, *files, status=3, tuning=tuning)
-    places = [f"a.json:{line}" for line in (2, 4, 6, 8, 10, 12, 13)] + ["b.json:1", "b.json:2", "c.json:1"]
+    places = [f"a.json:{line}" for line in (2, 4, 6, 8, 10, 12, 13)] + [
+        "b.json:1",
+        "b.json:2",
+        "c.json:1",
+        "d.json:3",
+    ]
     assert documents == {place: {"ant": 1} for place in places}
-    rejected = [f"a.json:{line}" for line in (1, 3, 5, 7, 9, 11, 13)] + ["b.json:2", "c.json:2"]
+    rejected = [f"a.json:{line}" for line in (1, 3, 5, 7, 9, 11, 13)] + ["b.json:2", "d.json:1", "c.json:2"]
     assert [line.split(": ")[0] for line in said.splitlines() if ".json:" in line] == rejected
     assert "a.json:13: record 2 of the line: " in said
     assert "b.json:2: the JSON array is cut short" in said
