@@ -140,7 +140,7 @@ static size_t check_format(const char *name, const char *format, const uint8_t *
     sample.input.encoding = size % 7 == 6 ? "GBK" : NULL;
     if (size % 11 == 10)
         sample.input.text_fields = (struct upend_strings){columns, 2};
-    struct transcript whole = transcribe(&sample, MIB);
+    struct transcript whole = transcribe(&sample, size + 1);
     for (size_t block_bytes = 1; block_bytes < 100; block_bytes += 70) {
         struct transcript pieces = transcribe(&sample, block_bytes);
         assert(span_equal(buffer_span(&pieces.records), buffer_span(&whole.records)));
