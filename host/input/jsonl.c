@@ -1,5 +1,6 @@
 #include "input/jsonl.h"
 
+#include "base/numbers.h"
 #include "input/json_scan.h"
 #include "input/simdjson_bridge.h"
 
@@ -128,6 +129,11 @@ enum upend_status jsonl_fail_too_deep(struct upend_error *err)
 enum upend_status jsonl_parse(struct jsonl_parser *parser, const struct fields *fields, struct span line,
                               struct parsed *parsed, bool *is_utf8, struct upend_error *err)
 {
+    /* simdjson takes four bytes for each bracket, so a long record is checked first, and others on demand. */
+    const bool is_long = line.size > MIB;
+    *is_utf8 = true;
+    if (is_long && json_is_too_deep(line))
+        return jsonl_fail_too_deep(err);
     if (!prepare(parser, fields, line.size))
         return FAIL_MEMORY(err, "a JSON record");
     struct members members; /* Left unset: `present` says which values are. */
@@ -141,7 +147,7 @@ enum upend_status jsonl_parse(struct jsonl_parser *parser, const struct fields *
     *is_utf8 = outcome != SIMDJSON_NOT_UTF8;
     if (outcome == SIMDJSON_NO_MEMORY)
         return FAIL_MEMORY(err, "a JSON record");
-    if ((outcome != SIMDJSON_DONE || members.has_nesting) && line.size > JSON_MAX_DEPTH &&
+    if ((outcome != SIMDJSON_DONE || members.has_nesting) && !is_long && line.size > JSON_MAX_DEPTH &&
         json_is_too_deep(line))
         return jsonl_fail_too_deep(err);
     if (outcome != SIMDJSON_DONE)

@@ -257,13 +257,13 @@ def test_json_may_nest_1024_deep(upend: Upend, tmp_path: Path) -> None:
         return f'{{"id": "{name}", "x": {"[" * (depth - 1)}{"]" * (depth - 1)}, "text": "ant {"[" * 2000}"}}'
 
     files = {
-        "a.jsonl": f"{record('x', 1025)}\n{record('a', 1024)}",
+        "a.jsonl": f"{record('x', 1025)}\n{record('a', 1024)}\n{record('x', 600_000)}",
         "b.json": f"[{record('x', 1025)},\n{record('x', 20_000_000)},\n{record('b', 1024)}]",
     }
     write(tmp_path, files)
     documents, said = invert(upend, *files, "--memory", "256M", status=3)
     assert documents == counted(a="ant", b="ant")
-    for place in ("a.jsonl:1", "b.json:1", "b.json:2"):
+    for place in ("a.jsonl:1", "a.jsonl:3", "b.json:1", "b.json:2"):
         assert f"{place}: the record's brackets nest more than 1024 deep" in said
 
 
