@@ -110,6 +110,8 @@ static enum upend_status parse_fields(const struct pass *pass, struct span text,
 {
     const struct layout *layout = pass->layout;
     const struct reading *reading = pass->parser->reading;
+    parsed->id = span_head(text, 0);
+    parsed->text_count = 0;
     bool is_utf8 = true;
     enum upend_status status = UPEND_OK;
     if (layout->format == FORMAT_JSONL)
@@ -133,7 +135,6 @@ static enum upend_status parse_fields(const struct pass *pass, struct span text,
         }
         return UPEND_OK;
     }
-    parsed->id = span_head(text, 0);
     parsed->texts[0] = text;
     parsed->text_count = 1;
     parsed->used_fields = 0;
@@ -203,9 +204,10 @@ static enum upend_status read_json_value(const struct pass *pass, const struct j
     pass->notes->lines += json->position.lines - json->start.lines;
     if (json->kind == JSON_GAP)
         return UPEND_OK;
+    if (json->is_too_deep)
+        return settle(pass, line, jsonl_fail_too_deep(pass->err));
     struct parsed parsed;
-    enum upend_status status =
-        json->is_too_deep ? jsonl_fail_too_deep(pass->err) : parse_fields(pass, value, &parsed);
+    enum upend_status status = parse_fields(pass, value, &parsed);
     if (status == UPEND_OK && !parsed.id.size && json->start.values_on_line)
         status = name_later_value(pass, json->start, &parsed.id);
     if (status == UPEND_ERR_INPUT && (json->start.values_on_line || json->lines)) {

@@ -4,28 +4,24 @@
 
 enum { SLOT_BITS = 10 };
 
-/* Blocks are what browsers set apart by default, and what takes room in a line, such as an image. */
+static const char inline_names[] =
+    "a abbr acronym b bdi bdo big blink cite code data del dfn em font i ins kbd label mark nobr "
+    "q rb ruby s samp small span strike strong sub sup time tspan tt u var wbr";
+
+/* What browsers set apart by default, and what takes room in a line, such as an image. */
+static const char block_names[] =
+    "address applet article aside audio blockquote body br button canvas caption center col "
+    "colgroup dd desc details dialog dir div dl dt embed fieldset figcaption figure footer form "
+    "frame frameset h1 h2 h3 h4 h5 h6 head header hgroup hr html img input legend li listing main "
+    "marquee math menu meter nav noscript object ol optgroup option p pre progress rp rt search "
+    "section select summary svg table tbody td text tfoot th thead tr ul video annotation mi mn "
+    "mo mtext";
+
 static const char *const names[TAG_KIND_COUNT] = {
-    [TAG_INLINE] =
-        "a abbr acronym b bdi bdo big blink cite code data del dfn em font i ins kbd label mark nobr "
-        "q rb ruby s samp small span strike strong sub sup time tspan tt u var wbr",
-    [TAG_BLOCK] =
-        "address applet article aside audio blockquote body br button canvas caption center col "
-        "colgroup dd desc details dialog dir div dl dt embed fieldset figcaption figure footer form "
-        "frame frameset h1 h2 h3 h4 h5 h6 head header hgroup hr html img input legend li listing main "
-        "marquee math menu meter nav noscript object ol optgroup option p pre progress rp rt search "
-        "section select summary svg table tbody td text tfoot th thead tr ul video annotation mi mn "
-        "mo mtext",
-    [TAG_TEMPLATE] = "template",
-    [TAG_PLAINTEXT] = "plaintext",
-    [TAG_SCRIPT] = "script",
-    [TAG_STYLE] = "style",
-    [TAG_IFRAME] = "iframe",
-    [TAG_NOEMBED] = "noembed",
-    [TAG_NOFRAMES] = "noframes",
-    [TAG_TITLE] = "title",
-    [TAG_TEXTAREA] = "textarea",
-    [TAG_XMP] = "xmp",
+    [TAG_INLINE] = inline_names,   [TAG_BLOCK] = block_names,   [TAG_TEMPLATE] = "template",
+    [TAG_PLAINTEXT] = "plaintext", [TAG_SCRIPT] = "script",     [TAG_STYLE] = "style",
+    [TAG_IFRAME] = "iframe",       [TAG_NOEMBED] = "noembed",   [TAG_NOFRAMES] = "noframes",
+    [TAG_TITLE] = "title",         [TAG_TEXTAREA] = "textarea", [TAG_XMP] = "xmp",
 };
 
 static struct slot {

@@ -50,7 +50,7 @@ static void read_headers(struct span bytes, uint8_t line_end, const char *id_fie
 
 static enum content content_of_type(struct span value)
 {
-    const struct span type = value.data ? span_trim(span_split(&value, ';')) : value;
+    const struct span type = value.size ? span_trim(span_split(&value, ';')) : value;
     if (!type.size || span_starts_folded(type, "application/http"))
         return CONTENT_UNTYPED;
     if (span_starts_folded(type, "text/html") || span_starts_folded(type, "application/xhtml"))

@@ -197,7 +197,7 @@ def test_a_stray_quote_costs_only_its_row(upend: Upend, tmp_path: Path, tuning: 
     assert "4 records rejected" in said
 
 
-@pytest.mark.parametrize("tuning", ["", TINY_PIECES, "split_bytes=90000,simd=0"])
+@pytest.mark.parametrize("tuning", ["", "split_bytes=3000,block_bytes=37", "split_bytes=90000,simd=0"])
 def test_what_python_writes_as_csv_and_json_comes_back(upend: Upend, tmp_path: Path, tuning: str) -> None:
     rng = random.Random(1)
     pieces = ['"', ",", ";", "\n", "\r\n", " ", "\\", "{", "}", "[", "]", ":", "né", "a" * 60]

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from conftest import REPOSITORY
-from helpers import TINY_PIECES, counted, invert, write
+from helpers import counted, invert, write
 
 FOLDER = REPOSITORY / "datasets" / "formats"
 ANIMALS = counted(
@@ -62,7 +62,7 @@ def saved(path):
         yield text, "utf-32"
 
 
-@pytest.mark.parametrize("tuning", ["", TINY_PIECES])
+@pytest.mark.parametrize("tuning", ["", "split_bytes=200,block_bytes=37"])
 @pytest.mark.parametrize("path", sorted(FOLDER.glob("animals.*")), ids=lambda path: path.suffix)
 def test_every_form_of_a_sample_gives_its_documents(upend, tmp_path, path, tuning):
     files, expected = {}, {}
