@@ -56,7 +56,7 @@ def test_a_chosen_format_beats_name_and_content(upend: Upend, tmp_path: Path) ->
         ("a\tant\nb\tbee\n", "", counted(a="ant", b="bee")),
         ("D1\thttp://x\tant\tbee\n", "", counted(D1="http x ant bee")),
         ("Text\tyear\tID\tTitle\nant\t1999\ta\tbee\n", "", counted(a="ant bee")),
-        ('"id"\t"text"\na\tant\t\t\n', "", counted(a="ant")),
+        ('"id"\t"text"\na\tant\t\t\n"b"\t"bee"', "", counted(a="ant", b="bee")),
         ("Export\n\nof May\t\nid\ttext\na\tant\n", "", counted(a="ant")),
         ("a\tant\nb\ttext\n", "", counted(a="ant", b="text")),
         ("text\nant\n", "", {"t.tsv:2": {"ant": 1}}),
@@ -197,7 +197,7 @@ def test_a_stray_quote_costs_only_its_row(upend: Upend, tmp_path: Path, tuning: 
     assert "4 records rejected" in said
 
 
-@pytest.mark.parametrize("tuning", ["", TINY_PIECES, "split_bytes=90000,simd=0"])
+@pytest.mark.parametrize("tuning", ["", "split_bytes=3000,block_bytes=37", "split_bytes=90000,simd=0"])
 def test_what_python_writes_as_csv_and_json_comes_back(upend: Upend, tmp_path: Path, tuning: str) -> None:
     rng = random.Random(1)
     pieces = ['"', ",", ";", "\n", "\r\n", " ", "\\", "{", "}", "[", "]", ":", "né", "a" * 60]
@@ -234,13 +234,19 @@ def test_a_damaged_element_takes_no_others_with_it(upend: Upend, tmp_path: Path,
     files = {
         "a.json": "[" + "".join(f"{element},\n{good},\n" for element in bad) + f"{good}, 7]",
         "b.json": f"[{good},\n{good}",
+        "d.json": f"// no\n[\n{good}\n]",
         "c.json": f'[{good},\n{{"text": "no',
     }
     write(tmp_path, files)
     documents, said = invert(upend, *files, status=3, tuning=tuning)
-    places = [f"a.json:{line}" for line in (2, 4, 6, 8, 10, 12, 13)] + ["b.json:1", "b.json:2", "c.json:1"]
+    places = [f"a.json:{line}" for line in (2, 4, 6, 8, 10, 12, 13)] + [
+        "b.json:1",
+        "b.json:2",
+        "c.json:1",
+        "d.json:3",
+    ]
     assert documents == {place: {"ant": 1} for place in places}
-    rejected = [f"a.json:{line}" for line in (1, 3, 5, 7, 9, 11, 13)] + ["b.json:2", "c.json:2"]
+    rejected = [f"a.json:{line}" for line in (1, 3, 5, 7, 9, 11, 13)] + ["b.json:2", "d.json:1", "c.json:2"]
     assert [line.split(": ")[0] for line in said.splitlines() if ".json:" in line] == rejected
     assert "a.json:13: record 2 of the line: " in said
     assert "b.json:2: the JSON array is cut short" in said
@@ -251,13 +257,13 @@ def test_json_may_nest_1024_deep(upend: Upend, tmp_path: Path) -> None:
         return f'{{"id": "{name}", "x": {"[" * (depth - 1)}{"]" * (depth - 1)}, "text": "ant {"[" * 2000}"}}'
 
     files = {
-        "a.jsonl": f"{record('x', 1025)}\n{record('a', 1024)}",
+        "a.jsonl": f"{record('x', 1025)}\n{record('a', 1024)}\n{record('x', 600_000)}",
         "b.json": f"[{record('x', 1025)},\n{record('x', 20_000_000)},\n{record('b', 1024)}]",
     }
     write(tmp_path, files)
     documents, said = invert(upend, *files, "--memory", "256M", status=3)
     assert documents == counted(a="ant", b="ant")
-    for place in ("a.jsonl:1", "b.json:1", "b.json:2"):
+    for place in ("a.jsonl:1", "a.jsonl:3", "b.json:1", "b.json:2"):
         assert f"{place}: the record's brackets nest more than 1024 deep" in said
 
 
