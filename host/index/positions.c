@@ -2,6 +2,8 @@
 
 #include "base/numbers.h"
 
+enum { PREFETCH_MAX_BYTES = 4096 }; /* A position takes about a byte. */
+
 void positions_begin(struct positions_decoder *decoder, struct span bytes, const struct posting_block *block)
 {
     decoder->cursor = cursor_over(bytes);
@@ -13,7 +15,7 @@ void positions_begin(struct positions_decoder *decoder, struct span bytes, const
     decoder->left = total;
 }
 
-static bool next_pack(struct positions_decoder *decoder, bool is_needed)
+ALWAYS_INLINE bool next_pack(struct positions_decoder *decoder, bool is_needed)
 {
     struct cursor *cursor = &decoder->cursor;
     decoder->at = 0;
@@ -55,6 +57,11 @@ bool positions_read(struct positions_decoder *decoder, uint64_t *next, uint64_t 
 
 bool positions_skip(struct positions_decoder *decoder, uint64_t count)
 {
+    /* Each pack says where the next begins, so passing them would wait for one cache line after the other. */
+    if (count > 2 * PACK_VALUES)
+        for (size_t at = 0; at < min_u64(min_u64(count, PREFETCH_MAX_BYTES), cursor_left(&decoder->cursor));
+             at += 64)
+            __builtin_prefetch(decoder->cursor.at + at);
     while (count > decoder->count - decoder->at) {
         count -= decoder->count - decoder->at;
         if (!next_pack(decoder, count < min_u64(decoder->left, PACK_VALUES)))

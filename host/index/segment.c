@@ -52,7 +52,9 @@ enum upend_status segment_open(struct segment *segment, const struct file *file,
 
     segment->path = strdup(file->path);
     segment->page_is_checked = calloc(footer->body_bytes / PAGE_BYTES + 1, sizeof *segment->page_is_checked);
-    if (!segment->path || !segment->page_is_checked)
+    segment->term_heads =
+        calloc(footer->sections[SECTION_TERM_DIRECTORY].size / 8 + 1, sizeof *segment->term_heads);
+    if (!segment->path || !segment->page_is_checked || !segment->term_heads)
         return FAIL_MEMORY(err, "opening a segment");
     segment->has_positions = bytes.data[offsetof(struct file_header, features)] & FEATURE_POSITIONS;
     return segment_check(segment, 0, min_u64(footer->body_bytes, sizeof(struct file_header)), err);
@@ -62,6 +64,7 @@ void segment_close(struct segment *segment)
 {
     mapping_close(&segment->mapping);
     free(segment->page_is_checked);
+    free(segment->term_heads);
     free(segment->path);
     *segment = (struct segment){0};
 }

@@ -11,6 +11,7 @@ struct segment {
     struct segment_footer footer;
     bool has_positions;
     atomic_bool *page_is_checked;
+    _Atomic uint64_t *term_heads; /* For table.c: a number for each block of terms, 0 until it is known. */
     char *path;
 };
 

@@ -3,7 +3,7 @@
 #include "base/numbers.h"
 #include "base/simd.h"
 
-enum { SIZES_MAX_BYTES = 1 + 2 * VARINT_MAX_BYTES };
+enum { SIZES_MAX_BYTES = 1 + 2 * VARINT_MAX_BYTES, SCAN_PREFETCH_BYTES = 2048 };
 
 /* Both are padded. */
 static size_t shared_bytes(struct span a, struct span b)
@@ -206,20 +206,35 @@ ALWAYS_INLINE bool is_before(const struct entry *entry, struct span term, size_t
     return (same < rest.size ? rest.data[same] : -1) < (same < wanted.size ? wanted.data[same] : -1);
 }
 
-/* The last block whose first key is not above the term, or else the first. */
+/* A padded key's first bytes as a number that is not 0. Where two heads differ, they order as the keys do. */
+static uint64_t head_of(struct span key)
+{
+    const uint64_t bytes = __builtin_bswap64(load_u64(key.data));
+    return (key.size < 8 ? bytes & ~(UINT64_MAX >> 8 * key.size) : bytes) | 1;
+}
+
+/* The last block whose first key is not above the term, or else the first. It remembers the heads of the keys
+ * that it meets, since reading a block's own costs three cache misses. */
 static enum upend_status find_block(struct table_reader *reader, struct span term, uint64_t *block,
                                     struct upend_error *err)
 {
+    _Atomic uint64_t *heads = reader->segment->term_heads;
+    const uint64_t wanted = head_of(term);
     uint64_t low = 0;
     for (uint64_t size = reader->block_count; size > 1; size -= size / 2) {
-        reader->next_block = low + size / 2;
-        TRY(enter_next_block(reader, err));
-        struct cursor cursor = reader->cursor;
-        struct entry entry = {0};
-        size_t matched;
-        TRY(read_entry(reader, &cursor, &entry, err));
-        if (is_before(&entry, term, &matched) || span_equal(entry.rest, term))
-            low += size / 2;
+        const uint64_t middle = low + size / 2,
+                       head = atomic_load_explicit(&heads[middle], memory_order_relaxed);
+        bool is_above = head > wanted;
+        if (!head || head == wanted) {
+            struct entry entry = {0};
+            reader->next_block = middle;
+            TRY(enter_next_block(reader, err));
+            TRY(read_entry(reader, &reader->cursor, &entry, err));
+            if (!head)
+                atomic_store_explicit(&heads[middle], head_of(entry.rest), memory_order_relaxed);
+            is_above = span_compare(entry.rest, term) > 0;
+        }
+        low = is_above ? low : middle;
     }
     *block = low;
     return UPEND_OK;
@@ -239,6 +254,8 @@ enum upend_status table_seek_term(struct table_reader *reader, struct span term,
     TRY(find_block(reader, term, &reader->next_block, err));
     TRY(enter_next_block(reader, err));
     struct cursor cursor = reader->cursor;
+    for (size_t at = 0; at < min_u64(cursor_left(&cursor), SCAN_PREFETCH_BYTES); at += 64)
+        __builtin_prefetch(cursor.at + at);
     struct entry entry = {0};
     for (size_t number = 0, matched = 0; cursor.at < cursor.end; number++) {
         TRY(read_entry(reader, &cursor, &entry, err));

@@ -10,20 +10,21 @@
 struct best {
     const struct loops *loops;
     uint64_t k;
-    size_t count;
-    int32_t cut;                     /* A new hit must be above it. */
-    struct buffer scores, documents; /* A score is the bits of a float, which compare as it does. */
+    float cut;           /* A score at or below it is of no use. Negative until there are k hits. */
+    float ceiling;       /* No score is above it. */
+    struct matches pile; /* Its scores are rounded to floats. */
+    struct buffer scores, documents;
     struct buffer order, hits;
 };
 
 /* `k` is not 0. */
-void best_begin(struct best *best, const struct loops *loops, uint64_t k);
-
-/* A score at or below this is of no use. Negative until there are k hits. */
-float best_cut(const struct best *best);
+void best_begin(struct best *best, const struct loops *loops, uint64_t k, uint64_t ceiling);
 
 UPEND_MUST_CHECK enum upend_status best_add(struct best *best, const struct matches *matches,
                                             uint32_t first_document, struct upend_error *err);
+
+/* Forgets the hits, but takes the cut as a score that k of the next will reach. */
+void best_start_over(struct best *best);
 
 UPEND_MUST_CHECK enum upend_status best_finish(struct best *best, struct hits *hits, struct upend_error *err);
 

@@ -4,7 +4,7 @@
 
 #include "base/pages.h"
 
-enum { ITEMS = WINDOW_MAX_DOCUMENTS + SPARE_ITEMS };
+enum { ITEMS = WINDOW_MAX_DOCUMENTS + SPARE_ITEMS, SWEEP_MAX_DOCUMENTS = 1 << 14 };
 
 /* What one level of Booleans works in. Only the pages that it needs are touched. */
 struct workspace {
@@ -216,7 +216,11 @@ static double gather_any(struct evaluator *evaluator, struct clause *clause, str
     size_t essential_count;
     const double spared = choose_essential(clause, floor, &essential_count);
     struct workspace *own = evaluator->workspaces[level];
-    const struct window window = evaluator->window;
+    const struct loops *loops = evaluator->context.loops;
+    const uint32_t first = evaluator->window.first, width = evaluator->window.end - first;
+    /* A narrow window is full enough to be swept whole, if a sum of 0 is of no use. Else bits mark the
+     * matches. */
+    const bool is_swept = width <= SWEEP_MAX_DOCUMENTS && floor >= spared;
     for (size_t i = 0; i < clause->should.count; i++) {
         struct clause *child = &clause->should.items[i];
         if (!child->is_essential)
@@ -224,19 +228,21 @@ static double gather_any(struct evaluator *evaluator, struct clause *clause, str
         gather(evaluator, child, out, floor - (clause->bound - child->bound), level + 1);
         if (essential_count == 1)
             return spared;
-        for (size_t k = 0, count = out->count; k < count; k++) {
-            const uint32_t at = out->documents[k] - window.first;
-            own->sums[at] += out->scores[k];
-            own->bits[at / 64] |= (uint64_t)1 << at % 64;
-        }
+        const struct matches found = *out;
+        for (size_t k = 0; k < found.count; k++)
+            own->sums[found.documents[k] - first] += found.scores[k];
+        for (size_t k = 0; k < found.count && !is_swept; k++)
+            own->bits[(found.documents[k] - first) / 64] |= (uint64_t)1 << (found.documents[k] - first) % 64;
     }
-    out->count = evaluator->context.loops->drain(own->bits, divide_up(window.end - window.first, 64),
-                                                 window.first, out->documents);
-    for (size_t k = 0, count = out->count; k < count; k++) {
-        double *sum = &own->sums[out->documents[k] - window.first];
-        out->scores[k] = *sum;
-        *sum = 0;
+    if (is_swept) {
+        loops->sweep(own->sums, width, first, floor - spared, out);
+        return spared;
     }
+    out->count = loops->drain(own->bits, divide_up(width, 64), first, out->documents);
+    for (size_t k = 0, count = out->count; k < count; k++)
+        out->scores[k] = own->sums[out->documents[k] - first];
+    for (size_t k = 0, count = out->count; k < count; k++)
+        own->sums[out->documents[k] - first] = 0;
     keep_above(evaluator, out, floor - spared);
     return spared;
 }

@@ -15,28 +15,48 @@ ALWAYS_INLINE double exact_double(uint64_t value)
 ALWAYS_INLINE void score(const struct bm25 *shared, double weight, const uint64_t *restrict counts,
                          const struct matches *matches)
 {
-    enum { LANES = 8 };
     const struct bm25 bm25 = *shared;
     const size_t count = matches->count;
-    const uint32_t *restrict documents = matches->documents;
+    uint32_t *restrict documents = matches->documents;
     double *restrict scores = matches->scores;
-    for (size_t i = 0; i < count; i++)
-        store_u64(&scores[i], load_u64(bm25.lengths + documents[i] * bm25.length_bytes));
-    for (size_t first = 0; first < count; first += LANES)
-        for (size_t i = first; i < first + LANES; i++)
-            scores[i] = bm25_score(&bm25, weight, exact_double(counts[i] & EXACT_MASK),
-                                   exact_double(load_u64(&scores[i]) & bm25.length_mask));
+    memset(documents + count, 0, LANES * sizeof *documents);
+    for (size_t first = 0; first < count; first += LANES) {
+        uint64_t lengths[LANES];
+        for (size_t i = 0; i < LANES; i++) /* Faster than a gather instruction. */
+lengths[i] = load_u64(bm25.lengths + documents[first + i] * bm25.length_bytes);
+#pragma GCC unroll 1
+        for (size_t i = 0; i < LANES; i++)
+            scores[first + i] = bm25_score(&bm25, weight, exact_double(counts[first + i] & EXACT_MASK),
+                                           exact_double(lengths[i] & bm25.length_mask));
+    }
+}
+
+ALWAYS_INLINE struct matches end_of(struct matches matches)
+{
+    return (struct matches){0, matches.documents + matches.count, matches.scores + matches.count};
 }
 
 ALWAYS_INLINE void keep_above(struct matches *matches, double floor, keep_leaf *keep)
 {
-    const struct matches all = *matches;
-    for (size_t i = 0; i < KEEP_ITEMS; i++)
-        all.scores[all.count + i] = -INFINITY;
-    size_t kept = 0;
-    for (size_t i = 0; i < all.count; i += KEEP_ITEMS)
-        kept += keep(all.documents, all.scores, i, kept, floor);
-    matches->count = kept;
+    const size_t count = matches->count;
+    struct matches kept = {0, matches->documents, matches->scores};
+    for (size_t i = 0; i < LANES; i++)
+        kept.scores[count + i] = -INFINITY;
+    for (size_t i = 0; i < count; i += LANES)
+        kept.count += keep(kept.documents + i, kept.scores + i, floor, end_of(kept));
+    matches->count = kept.count;
+}
+
+ALWAYS_INLINE void sweep(double *sums, size_t count, uint32_t first, double floor, struct matches *out,
+                         keep_leaf *keep)
+{
+    typedef uint32_t numbers __attribute__((vector_size(LANES * sizeof(uint32_t))));
+    struct matches kept = {0, out->documents, out->scores};
+    numbers documents = (numbers){0, 1, 2, 3, 4, 5, 6, 7} + first;
+    for (size_t i = 0; i < count; i += LANES, documents += LANES)
+        kept.count += keep((const uint32_t *)&documents, sums + i, floor, end_of(kept));
+    memset(sums, 0, count * sizeof *sums);
+    out->count = kept.count;
 }
 
 ALWAYS_INLINE void find_lasts(const struct posting_block *block, uint32_t *lasts)
@@ -96,11 +116,11 @@ ALWAYS_INLINE size_t drain(uint64_t *bits, size_t word_count, uint32_t first, ui
     return (size_t)(out - documents);
 }
 
-ALWAYS_INLINE size_t count_at_least(const int32_t *values, size_t count, int32_t least)
+ALWAYS_INLINE size_t count_above(const struct matches *matches, double floor)
 {
-    uint32_t found = 0;
-    for (size_t i = 0; i < count; i++)
-        found += values[i] >= least;
+    size_t found = 0;
+    for (size_t i = 0; i < matches->count; i++)
+        found += matches->scores[i] > floor;
     return found;
 }
 
@@ -108,7 +128,7 @@ ALWAYS_INLINE size_t count_at_least(const int32_t *values, size_t count, int32_t
     target static void score_##level(const struct bm25 *bm25, double weight, const uint64_t *counts,         \
                                      const struct matches *matches)                                          \
     {                                                                                                        \
-        score(bm25, weight, counts, matches);                                                                \
+        score(bm25, weight, counts, matches);                                               \
     }                                                                                                        \
     target static void keep_above_##level(struct matches *matches, double floor)                             \
     {                                                                                                        \
@@ -128,12 +148,18 @@ ALWAYS_INLINE size_t count_at_least(const int32_t *values, size_t count, int32_t
     {                                                                                                        \
         return drain(bits, word_count, first, documents, positions_##level);                                 \
     }                                                                                                        \
-    target static size_t count_at_least_##level(const int32_t *values, size_t count, int32_t least)          \
+    target static size_t count_above_##level(const struct matches *matches, double floor)                    \
     {                                                                                                        \
-        return count_at_least(values, count, least);                                                         \
+        return count_above(matches, floor);                                                                  \
     }                                                                                                        \
-    static const struct loops loops_##level = {score_##level, keep_above_##level, locate_##level,            \
-                                               rank_##level,  drain_##level,      count_at_least_##level};
+    target static void sweep_##level(double *sums, size_t count, uint32_t first, double floor,               \
+                                     struct matches *out)                                                    \
+    {                                                                                                        \
+        sweep(sums, count, first, floor, out, keep_##level);                                                 \
+    }                                                                                                        \
+    static const struct loops loops_##level = {score_##level,      keep_above_##level, locate_##level,       \
+                                               rank_##level,       drain_##level,      sweep_##level,        \
+                                               count_above_##level};
 
 DEFINE_LOOPS(portable, )
 #ifdef __x86_64__

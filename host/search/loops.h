@@ -32,7 +32,11 @@ struct loops {
     /* Lists first + i for each set bit i, clears the bits and returns their number. Spare words are zero. */
     size_t (*drain)(uint64_t *bits, size_t word_count, uint32_t first, uint32_t *documents);
 
-    size_t (*count_at_least)(const int32_t *values, size_t count, int32_t least);
+    /* Lists first + i for each sums[i] above a floor that is not negative, and clears the sums. Spare ones
+     * are zero. */
+    void (*sweep)(double *sums, size_t count, uint32_t first, double floor, struct matches *out);
+
+    size_t (*count_above)(const struct matches *matches, double floor);
 };
 
 const struct loops *loops_of(enum simd_level level);

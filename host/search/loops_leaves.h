@@ -3,25 +3,27 @@
 #define UPEND_SEARCH_LOOPS_LEAVES_H
 #include "search/loops.h"
 
-enum { KEEP_ITEMS = 8, GROUP_DOCUMENTS = 16, GROUPS = BLOCK_POSTINGS / GROUP_DOCUMENTS };
+enum { LANES = 8, GROUP_DOCUMENTS = 16, GROUPS = BLOCK_POSTINGS / GROUP_DOCUMENTS };
 
-/* Of the KEEP_ITEMS matches at `from`, moves those above the floor down to `to`. Returns their number. */
-typedef size_t keep_leaf(uint32_t *documents, double *scores, size_t from, size_t to, double floor);
+/* Of LANES matches, writes those above the floor to `out`, which may overlap them from below. Returns their
+ * number. */
+typedef size_t keep_leaf(const uint32_t *documents, const double *scores, double floor, struct matches out);
 
 /* How many of a block's documents are less than this one, or 127 if all are. `lasts` has the last of each
  * group. */
 typedef size_t slot_leaf(const uint32_t *documents, const uint32_t *lasts, uint32_t document);
 
-static inline size_t keep_portable(uint32_t *documents, double *scores, size_t from, size_t to, double floor)
+static inline size_t keep_portable(const uint32_t *documents, const double *scores, double floor,
+                                   struct matches out)
 {
-    size_t at = to;
-    for (size_t i = from; i < from + KEEP_ITEMS; i++) {
+    size_t kept = 0;
+    for (size_t i = 0; i < LANES; i++) {
         const double score = scores[i];
-        documents[at] = documents[i];
-        scores[at] = score;
-        at += score > floor;
+        out.documents[kept] = documents[i];
+        out.scores[kept] = score;
+        kept += score > floor;
     }
-    return at - to;
+    return kept;
 }
 
 static inline size_t slot_portable(const uint32_t *documents, const uint32_t *lasts, uint32_t document)
@@ -42,23 +44,23 @@ static const uint64_t kept_lanes[16] = {0,          0x0100,         0x0302,     
                                         0x0706,     0x07060100,     0x07060302,     0x070603020100,
                                         0x07060504, 0x070605040100, 0x070605040302, 0x0706050403020100};
 
-TARGET_AVX2 static inline size_t keep_avx2(uint32_t *documents, double *scores, size_t from, size_t to,
-                                           double floor)
+TARGET_AVX2 static inline size_t keep_avx2(const uint32_t *documents, const double *scores, double floor,
+                                           struct matches out)
 {
-    size_t at = to;
-    for (size_t i = from; i < from + KEEP_ITEMS; i += 4) {
+    size_t at = 0;
+    for (size_t i = 0; i < LANES; i += 4) {
         const __m256d four = _mm256_loadu_pd(scores + i);
         const unsigned mask =
             (unsigned)_mm256_movemask_pd(_mm256_cmp_pd(four, _mm256_set1_pd(floor), _CMP_GT_OQ));
         const __m128i lanes = _mm_loadl_epi64((const void *)&kept_lanes[mask]);
         const __m128 numbers = _mm_loadu_ps((const void *)(documents + i));
-        _mm_storeu_ps((void *)(documents + at),
+        _mm_storeu_ps((void *)(out.documents + at),
                       _mm_permutevar_ps(numbers, _mm_srli_epi32(_mm_cvtepu16_epi32(lanes), 1)));
-        _mm256_storeu_ps((void *)(scores + at),
+        _mm256_storeu_ps((void *)(out.scores + at),
                          _mm256_permutevar8x32_ps(_mm256_castpd_ps(four), _mm256_cvtepu8_epi32(lanes)));
         at += (size_t)__builtin_popcount(mask);
     }
-    return at - to;
+    return at;
 }
 
 /* A bit for each of eight values that is at least `least`. */
@@ -78,14 +80,14 @@ TARGET_AVX2 static inline size_t slot_avx2(const uint32_t *documents, const uint
                               at_least_avx2(documents + first + 8, wanted) << 8 | 0x8000);
 }
 
-TARGET_AVX512 static inline size_t keep_avx512(uint32_t *documents, double *scores, size_t from, size_t to,
-                                               double floor)
+TARGET_AVX512 static inline size_t keep_avx512(const uint32_t *documents, const double *scores, double floor,
+                                               struct matches out)
 {
-    const __m512d eight = _mm512_loadu_pd(scores + from);
-    const __m256i numbers = _mm256_loadu_si256((const void *)(documents + from));
+    const __m512d eight = _mm512_loadu_pd(scores);
+    const __m256i numbers = _mm256_loadu_si256((const void *)documents);
     const __mmask8 mask = _mm512_cmp_pd_mask(eight, _mm512_set1_pd(floor), _CMP_GT_OQ);
-    _mm512_storeu_pd(scores + to, _mm512_mask_compress_pd(eight, mask, eight));
-    _mm256_storeu_si256((void *)(documents + to), _mm256_mask_compress_epi32(numbers, mask, numbers));
+    _mm512_storeu_pd(out.scores, _mm512_mask_compress_pd(eight, mask, eight));
+    _mm256_storeu_si256((void *)out.documents, _mm256_mask_compress_epi32(numbers, mask, numbers));
     return (size_t)__builtin_popcount(mask);
 }
 

@@ -20,15 +20,15 @@ static bool enter_document(struct phrase_word *word, uint32_t document)
         if (!term_cursor_positions(cursor, &word->positions))
             return false;
         word->number = cursor->number;
-        word->next_slot = word->walk.left = 0;
+        word->walk_end = word->walk.left = 0;
+        for (uint64_t i = 0, start = 0, count = block->count; i < count; start += block->counts[i++])
+            word->starts[i] = start;
     }
     const size_t slot = cursor->context->loops->rank(block, document);
-    uint64_t passed = word->walk.left;
-    for (size_t i = word->next_slot; i < slot; i++)
-        passed += block->counts[i];
+    const uint64_t passed = word->starts[slot] - word->walk_end + word->walk.left;
     word->document = document;
     word->walk = (struct position_walk){0, block->counts[slot]};
-    word->next_slot = slot + 1;
+    word->walk_end = word->starts[slot] + block->counts[slot];
     return positions_skip(&word->positions, passed) || context_fail(cursor->context, "positions");
 }
 

@@ -7,8 +7,9 @@ struct phrase_word {
     uint64_t offset;
     uint32_t document; /* That `walk` is in. */
     struct position_walk walk;
-    size_t number;    /* Of the block that `positions` is in. */
-    size_t next_slot; /* In that block, the one after the document's. */
+    size_t number;                   /* Of the block that `positions` is in. */
+    uint64_t walk_end;               /* Of the document's positions, among those of the block. */
+    uint64_t starts[BLOCK_POSTINGS]; /* Of each document's. */
     struct term_cursor cursor;
     struct positions_decoder positions;
 };

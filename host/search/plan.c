@@ -171,7 +171,8 @@ enum upend_status plan_make(struct plan *plan, const struct upend_index *index, 
                         index->path);
 
     arena_free(&plan->merged_lists);
-    plan->depth = plan->ceiling = 0;
+    plan->term_count = sizes.terms;
+plan->depth = plan->ceiling = 0;
     struct planner planner = {plan,
                               index,
                               context,

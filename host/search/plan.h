@@ -36,7 +36,8 @@ struct clause {
 /* Zero it, and set merger.pass_documents. It serves query after query. */
 struct plan {
     struct clause root;
-    size_t depth;     /* The most Booleans within each other. */
+    size_t term_count;
+ size_t depth;     /* The most Booleans within each other. */
     uint64_t ceiling; /* Above every score. */
 
     struct buffer clauses, lists, cursors, words;

@@ -9,9 +9,11 @@
 enum {
     /* A window should list this many postings. Few at first, so that the floor rises early, and then as many
      * as stay in the cache. */
-    WINDOW_MIN_POSTINGS = 64,
-    WINDOW_MAX_POSTINGS = 2048,
+    FIRST_WINDOW_POSTINGS_PER_TERM = 32,
+    WINDOW_POSTINGS = 2048,
+    WINDOW_POSTINGS_PER_TERM = 512, /* In a long query, so that visiting each term pays. */
     WINDOW_MAX_GROWTH = 8,
+    RARE_SHARE = 8, /* Rare words have at most this part of a query's postings. */
     PREFIX_PASS_DOCUMENTS = 1 << 22,
 };
 
@@ -61,7 +63,7 @@ static enum upend_status prepare(struct searcher *searcher, const struct query *
 
 static double floor_of(const struct best *best, const struct bm25 *bm25)
 {
-    const float cut = best ? best_cut(best) : -1;
+    const float cut = best ? best->cut : -1;
     return cut > 0 ? bm25_round(bm25, cut) - 2 * bm25->quantum : cut;
 }
 
@@ -72,9 +74,10 @@ static enum upend_status run(struct searcher *searcher, struct clause *root, str
     const struct upend_index *index = searcher->index;
     struct evaluator *evaluator = &searcher->evaluator;
     struct list_context *context = &evaluator->context;
-    uint64_t goal =
-        best ? clamp_u64(2 * best->k, WINDOW_MIN_POSTINGS, WINDOW_MAX_POSTINGS) : WINDOW_MAX_POSTINGS;
-    uint64_t width = goal * index->manifest.totals.documents / max_u64(root->cost, 1);
+    const uint64_t least = FIRST_WINDOW_POSTINGS_PER_TERM * searcher->plan.term_count;
+const uint64_t most = max_u64(WINDOW_POSTINGS, WINDOW_POSTINGS_PER_TERM * searcher->plan.term_count);
+uint64_t goal = best ? clamp_u64(2 * best->k, least, most) : most;
+    uint64_t width = min_u64(goal, UINT32_MAX) * index->manifest.totals.documents / max_u64(root->cost, 1);
     for (size_t i = 0; i < index->list.count && root->cost; i++) {
         context->segment = &index->list.segments[i];
         bm25_enter(&context->bm25, context->segment);
@@ -88,11 +91,28 @@ static enum upend_status run(struct searcher *searcher, struct clause *root, str
             *count += matches.count;
             if (best && matches.count)
                 TRY(best_add(best, &matches, (uint32_t)index->first_documents[i], context->err));
-            goal = min_u64(2 * goal, WINDOW_MAX_POSTINGS);
+            goal = min_u64(2 * goal, most);
             width = min_u64(width * goal / max_u64(evaluator->taken_postings, 1), WINDOW_MAX_GROWTH * width);
         }
     }
     return context->status;
+}
+
+/* A disjunction's rare words are cheap to rank alone, and their k-th score is one that k documents reach.
+ * Starting from there, the common words are only probed from the first window on. */
+static enum upend_status raise_floor(struct searcher *searcher)
+{
+    const struct clause *root = &searcher->plan.root;
+    if (root->must.count || root->must_not.count)
+        return UPEND_OK;
+    struct clause rare = {.should.items = root->should.items};
+    while (rare.should.count < root->should.count && rare.cost < 2 * searcher->best.k)
+        rare.cost += rare.should.items[rare.should.count++].cost;
+    if (rare.cost < searcher->best.k || rare.cost > root->cost / RARE_SHARE)
+        return UPEND_OK;
+    TRY(run(searcher, &rare, &searcher->best, &(uint64_t){0}));
+    best_start_over(&searcher->best);
+    return UPEND_OK;
 }
 
 enum upend_status searcher_top(struct searcher *searcher, const struct query *query, struct ranking ranking,
@@ -105,9 +125,9 @@ enum upend_status searcher_top(struct searcher *searcher, const struct query *qu
     struct list_context *context = &searcher->evaluator.context;
     context->bm25 =
         bm25_begin(&searcher->index->manifest.totals, ranking.k1, ranking.b, searcher->plan.ceiling);
-    best_begin(&searcher->best, context->loops, ranking.k);
-    uint64_t count = 0;
-    TRY(run(searcher, &searcher->plan.root, &searcher->best, &count));
+    best_begin(&searcher->best, context->loops, ranking.k, searcher->plan.ceiling);
+    TRY(raise_floor(searcher));
+    TRY(run(searcher, &searcher->plan.root, &searcher->best, &(uint64_t){0}));
     return best_finish(&searcher->best, hits, err);
 }
 

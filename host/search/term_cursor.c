@@ -2,6 +2,9 @@
 
 #include <stdio.h>
 
+/* A block of a common word, and the start of the next ones. */
+enum { PREFETCH_BYTES = 384 };
+
 bool context_fail(struct list_context *context, const char *what)
 {
     char cause[64];
@@ -44,6 +47,12 @@ bool term_cursor_documents(struct term_cursor *cursor)
         return true;
     struct postings_decoder *decoder = &cursor->decoder;
     decoder->next_block = cursor->number;
+    if (decoder->skips) {
+        const uint8_t *start =
+            decoder->blocks.data + (cursor->number ? decoder->skips[cursor->number - 1].end : 0);
+        for (size_t i = 0; i < PREFETCH_BYTES; i += 64)
+            __builtin_prefetch(start + i);
+    }
     postings_next_documents(decoder, &cursor->block);
     for (size_t i = cursor->block.count; i < BLOCK_POSTINGS; i++)
         cursor->block.documents[i] = NO_DOCUMENT;
