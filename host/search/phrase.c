@@ -43,6 +43,8 @@ static bool has_phrase(struct phrase_word *words, size_t word_count, uint32_t do
         if (!positions_advance(&word->positions, &word->walk, start + word->offset))
             return word->positions.cursor.failed && context_fail(word->cursor.context, "positions");
         const uint64_t own_start = word->walk.next - 1 - word->offset;
+        if (own_start < start) /* Positions near 2^64 wrapped. */
+            return false;
         i = own_start == start || i == 0 ? i + 1 : 0;
         start = own_start;
     }

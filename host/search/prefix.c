@@ -53,10 +53,10 @@ static void add_places(const struct pass *pass, struct term_cursor *cursor)
             positions_skip(&positions, block->counts[i]);
             continue;
         }
-        for (struct position_walk walk = {0, block->counts[i]}; walk.left && !positions.cursor.failed;) {
-            positions.cursor.failed |= !positions_advance(&positions, &walk, walk.next);
-            keyed_append(&pass->merger->places, walk.next - 1, block->documents[i]);
-        }
+        uint64_t position, next = 0;
+        for (uint64_t left = block->counts[i]; left && positions_read(&positions, &next, &position, 1);
+             left--)
+            keyed_append(&pass->merger->places, position, block->documents[i]);
     }
     if (positions.cursor.failed)
         context_fail(pass->context, "positions");

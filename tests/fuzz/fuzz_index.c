@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/numbers.h"
 #include "index/index.h"
+#include "search/searcher.h"
 #include "upend/text.h"
 #include <assert.h>
 #include <fcntl.h>
@@ -46,6 +47,45 @@ static bool dumps(const struct upend_index *index, enum upend_text_stage stage)
     return status == UPEND_OK;
 }
 
+static bool answers(struct searcher *searcher, const struct query *query)
+{
+    struct upend_error err;
+    struct hits few, all;
+    uint64_t count;
+    if (searcher_top(searcher, query, (struct ranking){2, 0.9, 0.4}, &few, &err) != UPEND_OK ||
+        searcher_top(searcher, query, (struct ranking){UINT64_MAX, 2, 1}, &all, &err) != UPEND_OK)
+        return false;
+    for (size_t i = 0; i < all.count; i++)
+        assert(all.items[i].score > 0 && (!i || all.items[i].score <= all.items[i - 1].score));
+    return searcher_count(searcher, query, &count, &err) == UPEND_OK && count == all.count &&
+           few.count == min_u64(count, 2);
+}
+
+/* Asks for the seeds' words, in each role and as phrases. */
+static bool searches(const struct upend_index *index)
+{
+    struct upend_error err;
+    struct searcher *searcher;
+    if (searcher_create(index, &searcher, &err) != UPEND_OK)
+        return false;
+    struct query words[] = {{.text = SPAN_LITERAL("cow")},
+                            {.text = SPAN_LITERAL("ant"), .offset = 1},
+                            {.kind = QUERY_PREFIX, .text = SPAN_LITERAL("b"), .offset = 2}};
+    bool is_read = true;
+    for (unsigned roles = 0; roles < 8; roles++) {
+        words[0].role = roles & 1 ? ROLE_MUST : ROLE_SHOULD;
+        words[1].role = roles & 2 ? ROLE_MUST : ROLE_SHOULD;
+        words[2].role = roles & 4 ? ROLE_MUST_NOT : ROLE_SHOULD;
+        is_read &=
+            answers(searcher, &(struct query){.kind = QUERY_BOOLEAN, .children = words, .child_count = 3});
+    }
+    for (size_t i = 0; i < 2 && index->list.segments->has_positions; i++)
+        is_read &=
+            answers(searcher, &(struct query){.kind = QUERY_PHRASE, .children = words + i, .child_count = 2});
+    searcher_destroy(searcher);
+    return is_read;
+}
+
 static void read_index(const struct upend_index *index)
 {
     struct upend_error err;
@@ -53,6 +93,7 @@ static void read_index(const struct upend_index *index)
     bool is_read = upend_index_top(index, 3, ignore_term, NULL, &err) == UPEND_OK;
     is_read &= dumps(index, UPEND_STAGE_POSTINGS);
     is_read &= dumps(index, UPEND_STAGE_COUNTS);
+    is_read &= searches(index);
     assert(is_read || !is_sound);
 }
 

@@ -2,7 +2,7 @@
 #include "base/numbers.h"
 #include "index/list_encoder.h"
 #include "index/positions.h"
-#include "support/test.h"
+#include "support/simd_levels.h"
 #include <math.h>
 
 enum { MAX_POSTINGS = 3 * BLOCK_POSTINGS + 1 };
@@ -17,6 +17,7 @@ struct list {
 
 static struct list_encoder encoder;
 static uint64_t seed;
+static const struct unpacker *unpacker;
 
 /* With outliers, most values are small and a few have all the bits. */
 static uint64_t random_bits(unsigned bits, bool has_outliers)
@@ -57,6 +58,7 @@ static bool decode(struct span bytes, uint64_t document_limit, struct list *list
     memcpy(copy, bytes.data, bytes.size);
     struct postings_decoder decoder;
     postings_begin(&decoder, (struct span){copy, bytes.size}, document_limit, false);
+    decoder.unpacker = unpacker;
     *list = (struct list){0};
     for (struct posting_block block; postings_next(&decoder, &block);) {
         assert_in_range(list->size + block.count, 1, MAX_POSTINGS);
@@ -144,6 +146,21 @@ static void add_posting(const struct list *list, size_t posting, unsigned gap_bi
     }
 }
 
+static void assert_advances(struct positions_decoder *reader, size_t posting, uint64_t count,
+                            unsigned gap_bits)
+{
+    struct position_walk walk = {0, count};
+    for (uint64_t i = random_below(&seed, count); i < count; i += random_below(&seed, 40)) {
+        const uint64_t position = position_of(posting, i, gap_bits);
+        const bool aims_before = i && random_below(&seed, 2);
+        assert_true(positions_advance(reader, &walk,
+                                      aims_before ? position_of(posting, i - 1, gap_bits) + 1 : position));
+        assert_int_equal(walk.next, position + 1);
+    }
+    assert_false(positions_advance(reader, &walk, position_of(posting, count - 1, gap_bits) + 1));
+    assert_false(reader->cursor.failed);
+}
+
 static void assert_positions(struct span bytes, const struct list *list, unsigned gap_bits)
 {
     struct postings_decoder decoder;
@@ -155,6 +172,7 @@ static void assert_positions(struct span bytes, const struct list *list, unsigne
         decoder.next_block = number;
         assert_true(postings_next(&decoder, &block));
         positions_begin(&reader, decoder.positions, &block);
+        reader.unpacker = unpacker;
         for (size_t k = 0, posting = number * BLOCK_POSTINGS; k < block.count; k++, posting++) {
             assert_int_equal(block.counts[k], list->counts[posting]);
             uint64_t positions[MAX_POSITIONS], next = 0;
@@ -163,6 +181,10 @@ static void assert_positions(struct span bytes, const struct list *list, unsigne
                 continue;
             }
             const size_t part = random_below(&seed, block.counts[k] + 1);
+            if (random_below(&seed, 2)) {
+                assert_advances(&reader, posting, block.counts[k], gap_bits);
+                continue;
+            }
             assert_true(positions_read(&reader, &next, positions, part));
             assert_true(positions_read(&reader, &next, positions + part, block.counts[k] - part));
             for (size_t i = 0; i < block.counts[k]; i++)
@@ -227,6 +249,7 @@ static int free_encoder(void **state)
 {
     (void)state;
     list_encoder_free(&encoder);
+    encoder = (struct list_encoder){0};
     return 0;
 }
 
@@ -240,5 +263,10 @@ int main(void)
         cmocka_unit_test(positions_survive_in_pieces_and_past_2_to_the_32),
         cmocka_unit_test(bounds_are_just_below_each_blocks_least_costs),
     };
-    return cmocka_run_group_tests(tests, NULL, free_encoder);
+    int failures = 0;
+    for (unsigned level = 0; simd_choose(level); level++) {
+        unpacker = unpacker_of(level);
+        failures += cmocka_run_group_tests_name(simd_tunings[level], tests, NULL, free_encoder);
+    }
+    return failures;
 }
