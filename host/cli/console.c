@@ -3,17 +3,39 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+static FILE *plain_output, *plain_errors;
+
+/* Closing writes what a stream has held back. */
+static void restore(FILE **stream, FILE *plain)
+{
+    FILE *harmless = *stream;
+    *stream = plain;
+    if (harmless && harmless != plain)
+        (void)fclose(harmless);
+}
+
+static void restore_streams(void)
+{
+    restore(&stdout, plain_output);
+    restore(&stderr, plain_errors);
+}
 
 /* Messages are escaped in a pipe too, which mostly ends in tee or tail. */
 bool console_begin(void)
 {
-    FILE *messages = upend_harmless_stream(STDERR_FILENO);
-    FILE *results = isatty(STDOUT_FILENO) ? upend_harmless_stream(STDOUT_FILENO) : stdout;
-    stderr = messages ? messages : stderr;
-    stdout = results ? results : stdout;
-    return messages && results;
+    plain_output = stdout;
+    plain_errors = stderr;
+    stderr = upend_harmless_stream(STDERR_FILENO);
+    if (isatty(STDOUT_FILENO))
+        stdout = upend_harmless_stream(STDOUT_FILENO);
+    if (stdout && stderr && atexit(restore_streams) == 0)
+        return true;
+    restore_streams();
+    return false;
 }
 
 void console_note(const char *format, ...)
@@ -36,8 +58,7 @@ enum exit_status console_outcome(enum upend_status status, const struct upend_er
 
 enum exit_status console_finish_output(enum exit_status status)
 {
-    const bool has_failed = ferror(stdout);
-    if ((fclose(stdout) == 0 && !has_failed) || errno == EPIPE)
+    if ((fflush(stdout) == 0 && !ferror(stdout)) || errno == EPIPE)
         return status;
     console_error("cannot write standard output: %s", strerror(errno));
     return EXIT_FAILED;

@@ -17,7 +17,7 @@ void console_note(const char *format, ...) __attribute__((format(printf, 1, 2)))
 /* Shows the failure, if it is one, and gives the exit status for it. */
 enum exit_status console_outcome(enum upend_status status, const struct upend_error *err);
 
-/* Closes standard output. A failure there turns `status` into EXIT_FAILED. */
+/* Flushes standard output. A failure there turns `status` into EXIT_FAILED. */
 enum exit_status console_finish_output(enum exit_status status);
 
 /* With thousands separators. */

@@ -76,7 +76,7 @@ static enum upend_status run_task(struct task *task)
 static enum upend_status run_rounds(struct run *run, struct upend_error *err)
 {
     const size_t topics = BUFFER_COUNT(&run->list.topics, struct topic);
-    run->round_tasks = (size_t)ROUND_TASKS_PER_THREAD * run->crew.threads;
+    run->round_tasks = ROUND_TASKS_PER_THREAD * max_u64(run->crew.threads, 1);
     run->task_topics = clamp_u64(min_u64(TASK_LINES / max_u64(run->options->k, 1), topics / run->round_tasks),
                                  1, TASK_MAX_TOPICS);
     run->filled = run->lines = calloc(2 * run->round_tasks, sizeof *run->lines);

@@ -235,9 +235,7 @@ def test_searching_loads_no_opencl_driver(animals: Upend) -> None:
         result = subprocess.run(
             [BINARY, *arguments], cwd=animals.folder, env=env, capture_output=True, check=True
         )
-        return any(
-            b"dynamically loaded by" in line and b"libOpenCL" in line for line in result.stderr.split(b"\n")
-        )
+        return b"dynamically loaded by" in result.stderr
 
     assert loads_driver("devices")
     assert not loads_driver("search", "index", "ant")

@@ -10,12 +10,11 @@ static void ranks_and_scores_are_written_as_printf_writes_them(void **state)
     static struct span names[COUNT];
     static const uint8_t padded[PADDING_BYTES] = "d";
     struct buffer actual = {0}, expected = {0};
-    float score = 1e6F;
-    for (size_t i = 0; i < COUNT; i++, score *= 0.9998F) {
-        hits[i].score = i == 0 ? nextafterf(100, 0) : i == 1 ? 0 : score;
+    for (size_t i = 0; i < COUNT; i++) {
+        hits[i].score = i == 0 ? nextafterf(100, 0) : i == 1 ? 0 : 1e6F * powf(0.9998F, (float)i);
         names[i] = (struct span){padded, 1};
         /* printf rounds an exact half to even. */
-        const double shown = nextafter(hits[i].score, INFINITY);
+        const double shown = nextafter((double)hits[i].score, INFINITY);
         const bool is_usual = hits[i].score >= 0.001F && hits[i].score < 100;
         buffer_printf(&expected,
                       hits[i].score < 0.001F ? "d Q0 d %zu %.6g upend\n" : "d Q0 d %zu %.6f upend\n", i + 1,
