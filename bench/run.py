@@ -26,7 +26,7 @@ from tables import table
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         description=__doc__,
-        epilog="suites:\n" + "\n".join(f"  {name:9}{suite.__doc__}" for name, suite in SUITES.items()),
+        epilog="suites:\n" + "\n".join(f"  {name:12}{suite.__doc__}" for name, suite in SUITES.items()),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     built = Path(__file__).resolve().parents[1] / "build/upend"

@@ -1,8 +1,6 @@
 """The chinese analyzer's races."""
 
 import json
-import subprocess
-import sys
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -13,11 +11,6 @@ from measure import OUTPUT, Contender, Facts, Race
 
 RJIEBA_VERSION = "0.2.2"
 CHINESE = ("--analyzer", "chinese")
-
-
-def corpora() -> list[Path]:
-    paths = subprocess.check_output([sys.executable, install.DATASETS / "corpora_chinese.py"], text=True)
-    return list(map(Path, paths.splitlines()))
 
 
 def documents_cut(output: Path) -> Facts:
@@ -43,7 +36,7 @@ def upend_chinese(setup: Setup, corpus: Path) -> Contender:
 
 def chinese(setup: Setup) -> Iterator[Race]:
     """upend build with the chinese analyzer against rjieba's cutting alone, and its start-up"""
-    for path in corpora():
+    for path in map(install.corpus, ("zh-debian.jsonl", "zh-drawn.jsonl")):
         yield Race(path.name, [upend_chinese(setup, path), rjieba(setup, path)])
     small = install.DATASETS / "chinese"
     both = [upend(setup, "build", small), upend(setup, "build", small, *CHINESE)]

@@ -1,19 +1,12 @@
 """The races of compressed and archived input."""
 
-import subprocess
-import sys
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-import install
 from contenders import Setup, upend
+from install import corpus
 from measure import Contender, Race
-
-
-def corpus(name: str) -> Path:
-    builder = install.DATASETS / "corpora_containers.py"
-    return Path(subprocess.check_output([sys.executable, builder, name], text=True).strip())
 
 
 def build(setup: Setup, path: Path, core_count: int, *options: str) -> Contender:
@@ -37,7 +30,7 @@ def compressed(setup: Setup) -> Iterator[Race]:
     for name in ("linux.jsonl", "gcide.jsonl"):
         for packed in (corpus(f"{name}.gz"), corpus(f"{name}.zst")):
             ours = build(setup, packed, 2)
-            yield Race(f"{packed.name} or plain", [ours, build(setup, install.corpus(name), 1)])
+            yield Race(f"{packed.name} or plain", [ours, build(setup, corpus(name), 1)])
             yield Race(f"{packed.name} or unpacking", [ours, unpack_only(setup, packed)], same_work=False)
 
 
@@ -50,7 +43,7 @@ def shards(setup: Setup) -> Iterator[Race]:
 def archives(setup: Setup) -> Iterator[Race]:
     """the kernel tree as a folder, tar, tar.gz, tar.zst and zip"""
     paths = [
-        install.corpus("linux"),
+        corpus("linux"),
         *(corpus(f"linux.{end}") for end in ("tar", "tar.gz", "tar.zst", "zip")),
     ]
     yield Race(

@@ -1,7 +1,6 @@
 """The analyzers: english against Lucene's, and standard in other scripts."""
 
 import subprocess
-import sys
 import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -58,10 +57,8 @@ def english(setup: Setup) -> Iterator[Race]:
 
 def scripts(setup: Setup) -> Iterator[Race]:
     """upend build on one manual in English, Russian and Greek"""
-    builder = [sys.executable, str(install.DATASETS / "corpora_english.py"), *LANGUAGES]
-    paths = map(Path, subprocess.check_output(builder, text=True).splitlines())
     contenders = [
-        replace(upend(setup, "build", path), name=name)
-        for path, name in zip(paths, LANGUAGES.values(), strict=True)
+        replace(upend(setup, "build", install.corpus(f"manual-{language}.jsonl")), name=name)
+        for language, name in LANGUAGES.items()
     ]
     yield Race("LibreOffice's help", contenders, same_work=False)

@@ -2,7 +2,6 @@
 
 import json
 import subprocess
-import sys
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
@@ -10,12 +9,8 @@ from pathlib import Path
 
 import install
 from contenders import Setup, upend
+from install import corpus
 from measure import OUTPUT, Contender, Facts, Race
-
-
-def corpus(name: str) -> Path:
-    builder = install.DATASETS / "corpora_formats.py"
-    return Path(subprocess.check_output([sys.executable, builder, name], text=True).strip())
 
 
 @cache
@@ -56,7 +51,7 @@ def formats(setup: Setup) -> Iterator[Race]:
     """upend build of one corpus as JSON lines, a JSON array, CSV and TREC"""
     for name in ("gcide", "linux"):
         paths = [
-            install.corpus(f"{name}.jsonl"),
+            corpus(f"{name}.jsonl"),
             *(corpus(f"{name}.{end}") for end in ("json", "csv", "trec")),
         ]
         yield Race(

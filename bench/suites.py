@@ -3,6 +3,11 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
+import suite_chinese
+import suite_containers
+import suite_english
+import suite_exchange
+import suite_formats
 from contenders import GROUP_MEMORY, Setup, duckdb, hadoop, lucene, sort_and_awk, tantivy, upend
 from install import DATASETS, corpus
 from measure import Race
@@ -64,5 +69,14 @@ SUITES: dict[str, Callable[[Setup], Iterator[Race]]] = {
     "hadoop": hadoop_chain,
     "group": group,
     "text": text,
+    "english": suite_english.english,
+    "scripts": suite_english.scripts,
+    "chinese": suite_chinese.chinese,
+    "compressed": suite_containers.compressed,
+    "shards": suite_containers.shards,
+    "archives": suite_containers.archives,
+    "parsers": suite_formats.parsers,
+    "formats": suite_formats.formats,
+    "exchange": suite_exchange.exchange,
 }
 DEFAULT_SUITES = ("build", "scaling", "startup")

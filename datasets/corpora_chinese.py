@@ -1,15 +1,12 @@
-#!/usr/bin/env python3
-"""Build the Chinese benchmark corpora, as corpora.py does the others, and print their paths."""
+"""The Chinese corpora."""
 
 import gzip
 import itertools
 import random
 import re
-import sys
 from collections.abc import Iterator
-from pathlib import Path
 
-from corpora import cached, packaged, write_jsonl
+from corpora_plain import Builder, packaged, write_jsonl
 
 CORPUS_BYTES = 200_000_000
 HAN = re.compile("[\u4e00-\u9fd5]")
@@ -55,13 +52,7 @@ def numbered(texts: Iterator[str]) -> Iterator[tuple[str, str]]:
         yield f"z{number:07d}", text
 
 
-TEXTS = {"zh-debian.jsonl": repeated_texts, "zh-drawn.jsonl": drawn_texts}
-
-
-def corpus(name: str) -> Path:
-    return cached(name, lambda out: write_jsonl(numbered(TEXTS[name]()), out))
-
-
-if __name__ == "__main__":
-    for argument in sys.argv[1:] or TEXTS:
-        print(corpus(argument))
+BUILDERS: dict[str, Builder] = {
+    "zh-debian.jsonl": lambda out: write_jsonl(numbered(repeated_texts()), out),
+    "zh-drawn.jsonl": lambda out: write_jsonl(numbered(drawn_texts()), out),
+}

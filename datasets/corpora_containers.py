@@ -1,27 +1,25 @@
-#!/usr/bin/env python3
-"""Build compressed and archived corpora, as corpora.py does the plain ones, and print their paths."""
+"""The compressed and archived corpora."""
 
-import argparse
 import gzip
 import itertools
 import subprocess
 from functools import partial
 from pathlib import Path
 
-import corpora
+import corpora_plain
 
 SHARD_BYTES = 20 << 20
 
 
 def pack(name: str, command: str, out: Path) -> None:
-    source = corpus(name) if name in BUILDERS else corpora.corpus(name)
+    source = corpus(name) if name in BUILDERS else corpora_plain.corpus(name)
     with source.open("rb") as plain, out.open("wb") as packed:
         subprocess.run([command, "-c"], stdin=plain, stdout=packed, check=True)
 
 
 def write_shards(out: Path) -> None:
     out.mkdir()
-    with corpora.corpus("linux.jsonl").open("rb") as lines:
+    with corpora_plain.corpus("linux.jsonl").open("rb") as lines:
         for number in itertools.count():
             if not (shard := lines.readlines(SHARD_BYTES)):
                 break
@@ -29,15 +27,17 @@ def write_shards(out: Path) -> None:
 
 
 def write_tar(out: Path) -> None:
-    subprocess.run(["tar", "--sort=name", "-cf", out, "-C", corpora.corpus("linux"), "."], check=True)
+    subprocess.run(["tar", "--sort=name", "-cf", out, "-C", corpora_plain.corpus("linux"), "."], check=True)
 
 
 def write_zip(out: Path) -> None:
-    subprocess.run(["zip", "-qry", out, "."], cwd=corpora.corpus("linux"), check=True)
+    subprocess.run(["zip", "-qry", out, "."], cwd=corpora_plain.corpus("linux"), check=True)
 
 
-BUILDERS: dict[str, corpora.Builder] = {
-    "igzip": lambda out: out.symlink_to(corpora.packaged("isal", "usr/bin/igzip")),  # The peer for gzip.
+BUILDERS: dict[str, corpora_plain.Builder] = {
+    "igzip": lambda out: out.symlink_to(
+        corpora_plain.packaged("isal", "usr/bin/igzip")
+    ),  # The peer for gzip.
     "linux-shards": write_shards,
     "linux.tar": write_tar,
     "linux.zip": write_zip,
@@ -49,11 +49,4 @@ BUILDERS: dict[str, corpora.Builder] = {
 
 
 def corpus(name: str) -> Path:
-    return corpora.cached(name, BUILDERS[name])
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="+", choices=BUILDERS, metavar="NAME", help="any of: %(choices)s")
-    for argument in parser.parse_args().names:
-        print(corpus(argument))
+    return corpora_plain.cached(name, BUILDERS[name])

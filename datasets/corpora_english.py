@@ -1,17 +1,15 @@
-#!/usr/bin/env python3
-"""Build one manual in English, Russian and Greek as JSON lines, and print the paths.
+"""One manual in English, Russian and Greek, as JSON lines.
 
 The text is that of LibreOffice's help pages, from Debian's packages.
 """
 
-import argparse
 import html
 import re
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from corpora import cached, packaged, write_jsonl
+from corpora_plain import Builder, packaged, write_jsonl
 
 LANGUAGES = ("en-US", "ru", "el")
 # The manual has a few megabytes. Copies of it make a job long enough that start-up does not decide.
@@ -40,18 +38,6 @@ def write_copies(language: str, out: Path) -> None:
     write_jsonl(((f"{copy}/{name}", text) for copy in range(copies) for name, text in once), out)
 
 
-def manual(language: str) -> Path:
-    return cached(f"manual-{language}.jsonl", partial(write_copies, language))
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "languages", nargs="+", choices=LANGUAGES, metavar="LANGUAGE", help="any of: %(choices)s"
-    )
-    for language in parser.parse_args().languages:
-        print(manual(language))
-
-
-if __name__ == "__main__":
-    main()
+BUILDERS: dict[str, Builder] = {
+    f"manual-{language}.jsonl": partial(write_copies, language) for language in LANGUAGES
+}

@@ -1,7 +1,5 @@
-#!/usr/bin/env python3
-"""Build the corpora for the input formats, as corpora.py does the others, and print their paths."""
+"""The corpora in other input formats."""
 
-import argparse
 import csv
 import html
 import json
@@ -11,13 +9,13 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-import corpora
+import corpora_plain
 
 CRAWL_PASSES = 5
 
 
 def copy_pages(out: Path) -> None:
-    root = corpora.packaged("linux-doc-6.1", "usr/share/doc/linux-doc-6.1/html/_sources").parent
+    root = corpora_plain.packaged("linux-doc-6.1", "usr/share/doc/linux-doc-6.1/html/_sources").parent
     for path in root.rglob("*.html"):
         copy = out / path.relative_to(root)
         copy.parent.mkdir(parents=True, exist_ok=True)
@@ -48,7 +46,7 @@ def write_crawl(out: Path) -> None:
 
 
 def documents(name: str) -> Iterator[tuple[str, str]]:
-    with corpora.corpus(f"{name}.jsonl").open("rb") as lines:
+    with corpora_plain.corpus(f"{name}.jsonl").open("rb") as lines:
         yield from ((record["id"], record["contents"]) for record in map(json.loads, lines))
 
 
@@ -61,7 +59,7 @@ def write_csv(name: str, out: Path) -> None:
 
 def write_array(name: str, out: Path) -> None:
     """On one line, as json.dump writes it."""
-    with corpora.corpus(f"{name}.jsonl").open("rb") as lines, out.open("wb") as file:
+    with corpora_plain.corpus(f"{name}.jsonl").open("rb") as lines, out.open("wb") as file:
         file.writelines((b", " if number else b"[") + line.rstrip() for number, line in enumerate(lines))
         file.write(b"]")
 
@@ -73,7 +71,7 @@ def write_trec(name: str, out: Path) -> None:
             file.write(f"<DOC>\n<DOCNO> {number} </DOCNO>\n<TEXT>\n{escaped}\n</TEXT>\n</DOC>\n")
 
 
-BUILDERS: dict[str, corpora.Builder] = {"kdoc-html": copy_pages, "kdoc.warc": write_crawl} | {
+BUILDERS: dict[str, corpora_plain.Builder] = {"kdoc-html": copy_pages, "kdoc.warc": write_crawl} | {
     f"{name}.{suffix}": partial(write, name)
     for name in ("gcide", "linux")
     for suffix, write in (("csv", write_csv), ("json", write_array), ("trec", write_trec))
@@ -81,11 +79,4 @@ BUILDERS: dict[str, corpora.Builder] = {"kdoc-html": copy_pages, "kdoc.warc": wr
 
 
 def corpus(name: str) -> Path:
-    return corpora.cached(name, BUILDERS[name])
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="+", choices=BUILDERS, metavar="NAME", help="any of: %(choices)s")
-    for argument in parser.parse_args().names:
-        print(corpus(argument))
+    return corpora_plain.cached(name, BUILDERS[name])

@@ -13,7 +13,9 @@ import tantivy
 
 def index(corpus: Path, out: Path, threads: int, buffer_mb: int, positions: bool) -> None:
     schema = tantivy.SchemaBuilder()
-    schema.add_text_field("contents", tokenizer_name="words", index_option="position" if positions else "freq")
+    schema.add_text_field(
+        "contents", tokenizer_name="words", index_option="position" if positions else "freq"
+    )
     schema.add_bytes_field("id", stored=True)  # A text field would be indexed too.
     out.mkdir()
     target = tantivy.Index(schema.build(), path=str(out))
@@ -42,4 +44,10 @@ if __name__ == "__main__":
     if sys.argv[1] == "stats":
         stats(Path(sys.argv[2]))
     else:
-        index(Path(sys.argv[2]), Path(sys.argv[3]), int(sys.argv[4]), int(sys.argv[5]), "positions" in sys.argv[6:])
+        index(
+            Path(sys.argv[2]),
+            Path(sys.argv[3]),
+            int(sys.argv[4]),
+            int(sys.argv[5]),
+            "positions" in sys.argv[6:],
+        )

@@ -47,7 +47,12 @@ def test_each_file_and_member_gets_its_format_or_a_reason(upend: Upend, tmp_path
 
 @pytest.mark.parametrize(
     ("command", "read_as"),
-    [("count", "tsv"), ("invert", "tsv"), ("invert --from-counts", "lines of bytes"), ("group", "lines of bytes")],
+    [
+        ("count", "tsv"),
+        ("invert", "tsv"),
+        ("invert --from-counts", "lines of bytes"),
+        ("group", "lines of bytes"),
+    ],
 )
 def test_every_job_takes_it(upend: Upend, tmp_path: Path, command: str, read_as: str) -> None:
     write(tmp_path, {"a.tsv": "1\tant\n"})
