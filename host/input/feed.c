@@ -202,11 +202,11 @@ uint64_t feed_file_offset(const struct feed *feed)
     return feed->fd >= 0 ? feed->read_offset : 0;
 }
 
-/* Copies them or else the bytes at hand, whichever are fewer. */
+/* Copies them, or else the bytes at hand if that is less work and gives away no buffer far too large. */
 enum upend_status feed_hand_over(struct feed *feed, struct span *bytes, struct buffer *other,
                                  struct upend_error *err)
 {
-    const bool trades = feed_bytes(feed).size < bytes->size;
+    const bool trades = feed_bytes(feed).size < bytes->size && feed->buffer.capacity / 4 < bytes->size;
     struct buffer copy = *other;
     copy.size = 0;
     buffer_append_span(&copy, trades ? feed_bytes(feed) : *bytes);

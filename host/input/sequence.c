@@ -5,7 +5,7 @@
 
 void sequence_init(struct sequence *sequence)
 {
-    *sequence = (struct sequence){.end = {&sequence->end, &sequence->end}};
+    *sequence = (struct sequence){.end = {.previous = &sequence->end, .next = &sequence->end}};
 }
 
 void sequence_free(struct sequence *sequence)

@@ -33,7 +33,7 @@ static void many_threads_give_the_result_of_one(void **state)
         " && head -c -8 in/a.tgz >in/b.tgz && printf 'no sum..' >>in/b.tgz && "
         "gzip -r " CORPUS_PATH " && tar -cf in/c.tar " CORPUS_PATH " in/a.tgz && mv " CORPUS_PATH " in");
     assert_int_equal(invert("alone", 1, "").rejected, 1);
-    assert_true(invert("crowd", 16, "split_bytes=30000,run_bytes=3000000").runs > 1);
+    assert_true(invert("crowd", 16, "split_bytes=200000,run_bytes=3000000").runs > 1);
     run("diff -r alone crowd");
 }
 
