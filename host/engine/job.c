@@ -9,8 +9,10 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-/* PoCL with LLVM, our libraries and the threads' stacks. */
-#define RUNTIME_BYTES (96 * MIB)
+/* PoCL with LLVM, and our libraries. */
+#define RUNTIME_BYTES (88 * MIB)
+/* Our stack and PoCL's, the kernels' tally, and huge pages that are only begun. */
+#define THREAD_BYTES (5 * MIB)
 
 enum upend_status job_begin(struct job *job, const struct upend_work *work, struct upend_report *report,
                             struct upend_error *err)
@@ -28,6 +30,7 @@ enum upend_status job_begin(struct job *job, const struct upend_work *work, stru
                     UPEND_MIN_MEMORY_BYTES / MIB);
     const uint64_t memory_bytes = work->memory_bytes ? work->memory_bytes : machine_memory_bytes() / 2;
     job->budget_bytes = max_u64(memory_bytes, UPEND_MIN_MEMORY_BYTES) - RUNTIME_BYTES;
+    job->budget_bytes -= min_u64(job->crew.threads * THREAD_BYTES, job->budget_bytes / 2);
 
     struct stat facts;
     if (work->tmp && (stat(work->tmp, &facts) != 0 || !S_ISDIR(facts.st_mode)))

@@ -153,7 +153,9 @@ static enum upend_status insert(struct lookup *lookup, struct probe *probe, bool
     struct term_key entry = {probe->key.low, (uint32_t)probe->key.high | (uint64_t)*id << ID_SHIFT |
                                                  (is_alias ? ALIAS_BIT : 0)};
     if (key_tag(entry.high) == TAG_LONG_QUERY) {
-        struct long_spelling *copy = arena_alloc(&seat->long_spellings, sizeof *copy + probe->spelling.size);
+        /* Other threads compare MEDIUM_MAX_BYTES, and must not reach a neighbour that is being written. */
+        struct long_spelling *copy = arena_alloc(
+            &seat->long_spellings, sizeof *copy + max_u64(probe->spelling.size, MEDIUM_MAX_BYTES));
         if (!copy)
             return FAIL_MEMORY(err, "the dictionary");
         *copy = (struct long_spelling){key_hash(table, probe->key), (uint32_t)probe->spelling.size};
