@@ -9,8 +9,11 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
+
+#define REPORT_START "{\n  \"device\": "
 
 static atomic_int caught_signal;
 static sigset_t stop_signals;
@@ -129,11 +132,35 @@ static bool report_is_writable(const struct options *options)
     return is_writable;
 }
 
+/* Only a report is replaced, so that a slip such as `--report docs/a.txt docs/b.txt` costs no file. */
+static bool report_path_is_taken(const char *path)
+{
+    struct stat facts, stream;
+    if (stat(path, &facts) != 0)
+        return false;
+    for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fstat(fd, &stream) == 0 && stream.st_dev == facts.st_dev && stream.st_ino == facts.st_ino)
+            return false;
+    if (!S_ISREG(facts.st_mode) || !facts.st_size)
+        return S_ISDIR(facts.st_mode);
+    char start[sizeof REPORT_START] = "";
+    FILE *file = fopen(path, "re");
+    if (file) {
+        (void)!fread(start, 1, sizeof start - 1, file);
+        (void)fclose(file);
+    }
+    return strcmp(start, REPORT_START) != 0;
+}
+
 bool monitor_begin(struct monitor *monitor, struct options *options)
 {
     *monitor = (struct monitor){.options = options};
     if (options->report && !report_is_writable(options)) {
         console_error("cannot write the report %s: %s", options->report, strerror(errno));
+        return false;
+    }
+    if (options->report && report_path_is_taken(options->report)) {
+        console_error("%s exists and is not a report; give --report another file", options->report);
         return false;
     }
     monitor->start_seconds = monitor->shown_seconds = now_seconds();
@@ -151,7 +178,7 @@ static bool write_report(const char *path, const struct upend_report *report)
     FILE *file = fopen(path, "we");
     if (!file)
         return false;
-    (void)fputs("{\n  \"device\": ", file);
+    (void)fputs(REPORT_START, file);
     upend_print_json_string(file, report->device, strlen(report->device));
     const struct {
         const char *name;

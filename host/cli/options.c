@@ -352,7 +352,7 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
     case KEY_THREADS:       options->work.threads = parse_number(state, key, value, 1); break;
     case KEY_MEMORY:        options->work.memory_bytes = parse_size(state, value); break;
     case KEY_TMP:           options->work.tmp = value; break;
-    case KEY_REPORT:        options->report = value; break;
+    case KEY_REPORT:        input->own_file = options->report = value; break;
     case KEY_JSON:          options->json = true; break;
     case KEY_TOP:           options->top = parse_number(state, key, value, 0); break;
     case KEY_TEST:          options->test = true; break;

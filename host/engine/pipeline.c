@@ -209,6 +209,12 @@ static void describe_input(const struct pipeline *pipeline, struct upend_report 
             buffer_printf(&text, "; %s from ", i ? "text" : "id");
         fields_describe(fields, masks[i], &text);
     }
+    const uint64_t chosen =
+        (fields->id_is_chosen ? fields->ids : 0) | (fields->texts_are_chosen ? fields->texts : 0);
+    if (tally->formats >> FORMAT_JSONL & 1 && chosen & ~tally->fields) {
+        buffer_printf(&text, "; no record has the field ");
+        fields_describe(fields, chosen & ~tally->fields, &text);
+    }
     (void)snprintf(report->formats, sizeof report->formats, "%.*s", SPAN_FORMAT(buffer_span(&text)));
     text.size = 0;
     input_tally_describe_skips(tally, &text);

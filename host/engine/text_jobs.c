@@ -1,6 +1,7 @@
 /* upend_dump, upend_count and upend_invert: an index, kept or passing, as the text of either stage. */
 #include "engine/indexer.h"
 #include "output/dump.h"
+#include <stdlib.h>
 #include <sys/stat.h>
 
 static enum upend_status write_stage(struct job *job, const struct upend_index *index,
@@ -19,6 +20,14 @@ static bool is_same_folder(const char *a, const char *b)
     struct stat first, second;
     return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
            first.st_ino == second.st_ino;
+}
+
+static bool is_inside(const char *inner, const char *outer)
+{
+    char inner_path[PATH_MAX], outer_path[PATH_MAX];
+    return realpath(inner, inner_path) && realpath(outer, outer_path) &&
+           span_starts_with(span_of(inner_path), span_of(outer_path)) &&
+           inner_path[strlen(outer_path)] == '/';
 }
 
 static enum upend_status dump(struct job *job, const struct upend_index *index, enum upend_text_stage stage,
@@ -83,6 +92,8 @@ static enum upend_status index_to_text(struct job *job, const struct text_reques
     TRY(job_add_folder(job, output->folder, output->overwrite, &staging, err));
     if (output->folder && request->counts_folder && is_same_folder(output->folder, request->counts_folder))
         return FAIL(err, UPEND_ERR_USAGE, "-o and --counts name the same folder; each stage needs its own");
+    if (output->folder && request->counts_folder && is_inside(output->folder, request->counts_folder))
+        return FAIL(err, UPEND_ERR_USAGE, "-o is inside the folder of --counts; each stage needs its own");
     TRY(job_add_folder(job, request->counts_folder, output->overwrite, &counts_staging, err));
 
     TRY(index_in_passing(job, request->input, analyzer, index, err));

@@ -6,6 +6,7 @@
 #include "input/data_set.h"
 #include "input/walk.h"
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 struct lister {
@@ -117,6 +118,21 @@ static enum upend_status name_files(struct lister *lister, const struct argument
     return UPEND_OK;
 }
 
+static void leave_out_own_file(struct listing *listing, size_t first, const char *path)
+{
+    struct stat own, other;
+    if (!path || stat(path, &own) != 0)
+        return;
+    size_t kept = first;
+    for (size_t i = first; i < listing_count(listing); i++) {
+        const struct input_file file = *listing_file(listing, i);
+        if (strcmp(basename(file.path), basename(path)) != 0 || stat(file.path, &other) != 0 ||
+            other.st_dev != own.st_dev || other.st_ino != own.st_ino)
+            *listing_file(listing, kept++) = file;
+    }
+    listing->files.size = kept * sizeof(struct input_file);
+}
+
 static enum upend_status add_files(struct lister *lister, const struct argument *argument)
 {
     struct listing *listing = lister->listing;
@@ -124,6 +140,7 @@ static enum upend_status add_files(struct lister *lister, const struct argument 
     if (argument->kind == ARGUMENT_FOLDER) {
         TRY(walk_folder(listing, lister->request, argument->path, argument->pattern, lister->crew,
                         lister->err));
+        leave_out_own_file(listing, first, lister->request->input->own_file);
         if (argument->pattern && listing_count(listing) == first)
             return FAIL(lister->err, UPEND_ERR_INPUT, "no file in %s matches %s; check the pattern",
                         argument->path, argument->pattern);

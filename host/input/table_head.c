@@ -75,6 +75,15 @@ static void read_candidate(const struct search *search, const struct table_layou
     row->may_be_title = filled == 1 || common == fields_named(usual, SPAN_LITERAL("title"));
 }
 
+/* Such as `1⇥body`: an id and its text. */
+static bool begins_with_number(struct span row)
+{
+    size_t digits = 0;
+    while (digits < row.size && row.data[digits] >= '0' && row.data[digits] <= '9')
+        digits++;
+    return digits && digits < row.size && row.data[digits] == '\t';
+}
+
 /* The first header counts, unless it may be a title and a later one leaves no doubt. */
 static bool is_better_header(const struct candidate *row, const struct candidate *best)
 {
@@ -96,7 +105,10 @@ static void look(const struct search *search, bool is_csv, uint8_t delimiter, st
         if (table_row_is_empty(&view->layout, row.row))
             continue;
         read_candidate(search, &view->layout, &row);
-        if (row.names_text && (is_csv || !rows || row.names_id) && is_better_header(&row, &view->header))
+        if (row.names_text &&
+            (is_csv || row.names_id ||
+             (!rows && (search->fields->texts_are_chosen || !begins_with_number(row.row)))) &&
+            is_better_header(&row, &view->header))
             view->header = row;
         if (view->header.row.data && !view->header.may_be_title)
             break;

@@ -18,6 +18,7 @@ struct upend_input {
     struct upend_strings text_fields;
     const char *encoding;
     const char *root;
+    const char *own_file; /* A file that the caller writes, such as a report. A walk passes over it. */
     bool hidden;
     bool follow;
     bool separate_invalid_bytes;

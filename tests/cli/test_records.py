@@ -281,3 +281,8 @@ def test_in_a_tree_only_what_shows_records_is_read_as_records(upend: Upend, tmp_
     }
     write(tmp_path / "in", files)
     assert sorted(names(upend, "in")) == sorted([*"abcde", *list(files)[:5]])
+
+
+def test_a_first_text_that_is_a_field_name_makes_no_header(upend: Upend, tmp_path: Path) -> None:
+    write(tmp_path, {"a.tsv": "1\tbody\n2\tant\n"})
+    assert invert(upend, "a.tsv")[0] == {"1": {"body": 1}, "2": {"ant": 1}}

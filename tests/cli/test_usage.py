@@ -133,3 +133,24 @@ def test_a_terminal_shows_progress_and_then_the_summary(upend: Upend) -> None:
     assert progress.startswith(b"\rreading")
     assert b"MB/s" in progress
     assert summary.startswith(b"out: 1 document")
+
+
+def test_a_report_replaces_only_a_report_and_is_no_input(upend: Upend, tmp_path: Path) -> None:
+    write(tmp_path, {"docs/a.txt": "ant", "docs/b.txt": "bee"})
+    for taken in ("docs/a.txt", "docs"):
+        assert "not a report" in upend("build", "--report", taken, "docs/b.txt", "-o", "out", status=1).stderr
+    assert (tmp_path / "docs/a.txt").read_text() == "ant"
+    assert not (tmp_path / "out").exists()
+    for _ in range(2):
+        upend("build", "docs", "-o", "out", "--overwrite", "--report", "docs/report.json")
+        assert json.loads((tmp_path / "docs/report.json").read_text())["documents"] == 2
+
+
+def test_a_field_that_no_record_has_is_named(upend: Upend, tmp_path: Path) -> None:
+    write(tmp_path, {"a.jsonl": '{"id": 1, "text": "ant"}\n'})
+    assert "no record has the field uid" in upend("count", "a.jsonl", "--id-field", "uid").stderr
+
+
+def test_one_stage_may_not_hold_the_other(upend: Upend, tmp_path: Path) -> None:
+    assert "inside" in upend("invert", "-", "--counts", "one", "-o", "one/two", stdin=b"ant", status=2).stderr
+    assert not (tmp_path / "one").exists()
