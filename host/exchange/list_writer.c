@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { BLOCKS_PER_DRAIN = 4096 };
+enum { BLOCKS_PER_DRAIN = 64, BLOCKS_PER_RELEASE = 4096 };
 
 struct recoder {
     PER_THREAD struct list_encoder encoder;
@@ -16,6 +16,12 @@ struct recoding {
     bool keeps_docids; /* And all have records. */
     struct recoder *recoders;
 };
+
+static enum upend_status check_decoded(const struct postings_decoder *decoder, struct upend_error *err)
+{
+    return decoder->failed ? FAIL(err, UPEND_ERR_IO, "a temporary file is damaged; check the disk")
+                           : UPEND_OK;
+}
 
 static enum upend_status add_renumbered(const struct task *task, const struct stored_list *list,
                                         const struct posting_block *block)
@@ -43,24 +49,15 @@ static enum upend_status recode(const struct task *task, const struct stored_lis
 {
     const struct recoding *recoding = task->context;
     struct recoder *recoder = &recoding->recoders[task->worker];
-    struct list_encoder *encoder = &recoder->encoder;
     struct posting_block block;
     for (size_t blocks = 1; postings_next(decoder, &block); blocks++) {
-        if (!recoding->keeps_docids) {
-            TRY(add_renumbered(task, list, &block));
-        } else {
-            if (encoder->pending.count)
-                list_flush_block(encoder);
-            encoder->pending = block;
-        }
-        if (list->place.size && blocks % BLOCKS_PER_DRAIN == 0) {
-            TRY(spool_drain(&recoder->spool, encoder, task->err));
+        TRY(add_renumbered(task, list, &block));
+        if (list->place.size && blocks % BLOCKS_PER_DRAIN == 0)
+            TRY(spool_drain(&recoder->spool, &recoder->encoder, task->err));
+        if (list->place.size && blocks % BLOCKS_PER_RELEASE == 0)
             mapping_release(list->bytes);
-        }
     }
-    if (decoder->failed)
-        return FAIL(task->err, UPEND_ERR_IO, "a temporary file is damaged; check the disk");
-    return UPEND_OK;
+    return check_decoded(decoder, task->err);
 }
 
 static enum upend_status write_spooled(struct task *task, const struct stored_list *list,
@@ -82,25 +79,38 @@ static enum upend_status write_spooled(struct task *task, const struct stored_li
     return UPEND_OK;
 }
 
+/* The list is right but for its bounds, which are filled in where it has been copied to. */
+static enum upend_status write_with_bounds(const struct task *task, const struct stored_list *list,
+                                           struct postings_decoder *decoder, struct table_builder *builder)
+{
+    const struct recoding *recoding = task->context;
+    table_add_term(builder, list->term, list->bytes);
+    if (!decoder->skips || builder->bytes.failed)
+        return UPEND_OK;
+    uint8_t *copy = builder->bytes.data + builder->bytes.size - list->bytes.size;
+    struct skip *skip = (struct skip *)(copy + ((const uint8_t *)decoder->skips - list->bytes.data));
+    for (struct posting_block block; postings_next(decoder, &block); skip++)
+        skip->bounds = list_find_bounds(&block, recoding->writing->table);
+    return check_decoded(decoder, task->err);
+}
+
 static enum upend_status write_list(struct task *task, const struct stored_list *list,
                                     struct table_builder *builder)
 {
     const struct recoding *recoding = task->context;
     struct postings_decoder decoder;
     postings_begin(&decoder, list->bytes, recoding->writing->totals->document_limit, false);
-    struct span bytes = list->bytes;
     if (list->place.size)
         return write_spooled(task, list, &decoder, builder);
-    /* Only a list of several blocks has bounds. */
-    if (decoder.count > BLOCK_POSTINGS || !recoding->keeps_docids) {
-        struct list_encoder *encoder = &recoding->recoders[task->worker].encoder;
-        TRY(recode(task, list, &decoder));
-        list_finish(encoder, &bytes);
-        TRY(buffer_check(&encoder->list, "the postings", task->err));
-    }
-    if (bytes.size)
+    if (recoding->keeps_docids)
+        return write_with_bounds(task, list, &decoder, builder);
+
+    struct list_encoder *encoder = &recoding->recoders[task->worker].encoder;
+    struct span bytes;
+    TRY(recode(task, list, &decoder));
+    if (list_finish(encoder, &bytes))
         table_add_term(builder, list->term, bytes);
-    return UPEND_OK;
+    return buffer_check(&encoder->list, "the postings", task->err);
 }
 
 /* A failure waits for its turn, so that it is the same on any number of threads. */

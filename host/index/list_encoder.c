@@ -69,6 +69,11 @@ VECTORIZED static struct bounds find_bounds(const struct posting_block *block, s
                            slope >> SHORT_FLOAT_SHIFT};
 }
 
+struct bounds list_find_bounds(const struct posting_block *block, struct length_table table)
+{
+    return find_bounds(block, table);
+}
+
 static void flush_positions(struct list_encoder *encoder)
 {
     struct values *gaps = &encoder->gaps;

@@ -10,6 +10,9 @@ struct length_table {
     float typical_offset;
 };
 
+/* The table has lengths. */
+struct bounds list_find_bounds(const struct posting_block *block, struct length_table table);
+
 /* Set the first two members and zero the rest. It serves list after list. */
 struct list_encoder {
     bool has_positions;
