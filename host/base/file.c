@@ -19,6 +19,15 @@ enum upend_status path_join(char path[PATH_MAX], const char *folder, const char 
     return UPEND_OK;
 }
 
+bool path_is_within(const char *inner, const char *outer)
+{
+    char inner_path[PATH_MAX], outer_path[PATH_MAX];
+    if (!realpath(outer, outer_path) || !realpath(inner, inner_path))
+        return false;
+    const size_t size = strlen(outer_path);
+    return strncmp(inner_path, outer_path, size) == 0 && (inner_path[size] == '/' || !inner_path[size]);
+}
+
 enum upend_status path_check_local(const char *path, bool is_output, struct upend_error *err)
 {
     const size_t scheme_bytes =

@@ -15,6 +15,9 @@ struct file {
 UPEND_MUST_CHECK enum upend_status path_join(char path[PATH_MAX], const char *folder, const char *name,
                                              struct upend_error *err);
 
+/* Whether both exist, and `inner` is `outer` or lies below it. */
+bool path_is_within(const char *inner, const char *outer);
+
 /* A URL is a usage error, whose message says how to copy the data. */
 UPEND_MUST_CHECK enum upend_status path_check_local(const char *path, bool is_output,
                                                     struct upend_error *err);

@@ -103,6 +103,10 @@ static enum upend_status read_beside(const struct loading *loading, const struct
 enum upend_status counts_input_load(struct counts_input *counts, const struct pipeline *pipeline,
                                     const struct upend_counts_source *source, struct upend_error *err)
 {
+    const struct job *job = pipeline->job;
+    if (source->documents && job->folder_count && path_is_within(source->documents, job->folder_paths[0]))
+        return FAIL(err, UPEND_ERR_INPUT, "the output %s holds the input %s; choose another output",
+                    job->folder_paths[0], source->documents);
     struct stat facts;
     if (source->documents && stat(source->documents, &facts) == 0 && S_ISDIR(facts.st_mode))
         TRY(list_documents(&counts->known, &pipeline->job->crew, source->documents, err));

@@ -66,7 +66,7 @@ enum upend_status pipeline_open(struct pipeline *pipeline, struct job *job, cons
     struct reading *reading = &pipeline->reading;
     TRY(reading_init(reading, input, mapper.mode == SHUFFLE_SORT, err));
     const struct listing_request request = {
-        input, reading->format == FORMAT_AUTO, {job->folder_paths, job->folder_count}, false};
+        input, reading_finds_data_sets(reading), {job->folder_paths, job->folder_count}, false};
     TRY(listing_make(&pipeline->listing, &request, &job->crew, err));
     pipeline->ledger = (struct ledger){job, &pipeline->listing, &pipeline->source.sequence,
                                        .tally = pipeline->listing.tally};

@@ -22,14 +22,6 @@ static bool is_same_folder(const char *a, const char *b)
            first.st_ino == second.st_ino;
 }
 
-static bool is_inside(const char *inner, const char *outer)
-{
-    char inner_path[PATH_MAX], outer_path[PATH_MAX];
-    return realpath(inner, inner_path) && realpath(outer, outer_path) &&
-           span_starts_with(span_of(inner_path), span_of(outer_path)) &&
-           inner_path[strlen(outer_path)] == '/';
-}
-
 static enum upend_status dump(struct job *job, const struct upend_index *index, enum upend_text_stage stage,
                               const struct upend_text_output *output, struct upend_error *err)
 {
@@ -90,16 +82,18 @@ static enum upend_status index_to_text(struct job *job, const struct text_reques
     TRY(text_output_check(output, err));
     const char *staging, *counts_staging;
     TRY(job_add_folder(job, output->folder, output->overwrite, &staging, err));
-    if (output->folder && request->counts_folder && is_same_folder(output->folder, request->counts_folder))
-        return FAIL(err, UPEND_ERR_USAGE, "-o and --counts name the same folder; each stage needs its own");
-    if (output->folder && request->counts_folder && is_inside(output->folder, request->counts_folder))
-        return FAIL(err, UPEND_ERR_USAGE, "-o is inside the folder of --counts; each stage needs its own");
+    if (output->folder && request->counts_folder && path_is_within(output->folder, request->counts_folder))
+        return FAIL(err, UPEND_ERR_USAGE,
+                    "-o is the same folder as --counts, or inside it; each stage needs its own");
     TRY(job_add_folder(job, request->counts_folder, output->overwrite, &counts_staging, err));
 
     TRY(index_in_passing(job, request->input, analyzer, index, err));
     if (counts_staging)
         TRY(write_stage(job, *index, UPEND_STAGE_COUNTS, output, counts_staging, err));
-    TRY(write_stage(job, *index, request->stage, output, staging, err));
+    /* A reader that has seen enough, such as `head`, must not cost the counts. */
+    const enum upend_status status = write_stage(job, *index, request->stage, output, staging, err);
+    if (status != UPEND_ERR_CLOSED || !counts_staging)
+        TRY(status);
     return job_publish(job, SUCCESS_NAME, err);
 }
 

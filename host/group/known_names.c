@@ -57,6 +57,9 @@ enum upend_status known_names_read(struct known_names *known, FILE *file, const 
         if (is_first && (span_starts_with(rest, SPAN_LITERAL("\xff\xfe")) ||
                          span_starts_with(rest, SPAN_LITERAL("\xfe\xff"))))
             status = FAIL(err, UPEND_ERR_INPUT, "%s: a list of names must be UTF-8, not UTF-16", path);
+        else if (memchr(rest.data, '\0', rest.size))
+            status =
+                FAIL(err, UPEND_ERR_INPUT, "%s is not a list of names, one a line; unpack it first", path);
         while (status == UPEND_OK && rest.data) {
             struct span name = span_split(&rest, '\r');
             name.size = unescape_listed_name((uint8_t *)name.data, name.size);

@@ -21,8 +21,7 @@ enum upend_status container_open(struct container *container, const struct readi
 /* A stream cannot show whether a _SUCCESS follows, so these go by the names that jobs give them. */
 static bool is_left_by_job(const char *name)
 {
-    static const char *const names[] = {"_SUCCESS", "_DOCUMENTS", "_STYLE",
-                                        "_REJECTS", "_logs",      "_temporary"};
+    static const char *const names[] = {"_SUCCESS", "_DOCUMENTS", "_STYLE", "_REJECTS"};
     for (size_t i = 0; name[0] == '_' && i < COUNT_OF(names); i++)
         if (strcmp(name, names[i]) == 0)
             return true;
@@ -44,7 +43,8 @@ static enum skip_reason judge_path(const struct container *container, char *path
         *end = '\0';
         if (!input->hidden && ((name[0] == '.' && strcmp(name, "..") != 0) || strcmp(name, "__MACOSX") == 0))
             reason = SKIP_HIDDEN;
-        else if (is_left_by_job(name))
+        else if (is_left_by_job(name) ||
+                 (strcmp(name, "_logs") == 0 && after && strncmp(end + 1, "history/", 8) == 0))
             reason = SKIP_HADOOP_MARKER;
         else if (patterns_leave_out(include, input->exclude, path, after))
             reason = SKIP_FILTERED;

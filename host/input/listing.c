@@ -85,15 +85,11 @@ static enum upend_status choose_root(struct lister *lister, const struct argumen
 
 static enum upend_status refuse_if_in_output(const struct lister *lister, const struct argument *argument)
 {
-    char output[PATH_MAX], input[PATH_MAX];
     for (size_t i = 0; i < lister->request->outputs.count; i++) {
         const char *folder = lister->request->outputs.items[i];
-        if (!realpath(folder, output) || !realpath(argument->path, input))
-            continue;
-        const size_t size = strlen(output);
-        if (strncmp(input, output, size) == 0 && (input[size] == '/' || !input[size]))
+        if (path_is_within(argument->path, folder))
             return FAIL(lister->err, UPEND_ERR_INPUT, "the output %s %s the input %s; choose another output",
-                        folder, input[size] ? "holds" : "is", argument->path);
+                        folder, path_is_within(folder, argument->path) ? "is" : "holds", argument->path);
     }
     return UPEND_OK;
 }

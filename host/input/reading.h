@@ -31,4 +31,10 @@ struct reading {
 UPEND_MUST_CHECK enum upend_status reading_init(struct reading *reading, const struct upend_input *input,
                                                 bool reads_byte_lines, struct upend_error *err);
 
+static inline bool reading_finds_data_sets(const struct reading *reading)
+{
+    const enum format format = reading->format;
+    return format == FORMAT_AUTO || format == FORMAT_JSONL || format == FORMAT_TSV || format == FORMAT_CSV;
+}
+
 #endif

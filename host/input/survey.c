@@ -51,7 +51,7 @@ static enum upend_status run(struct survey *survey, struct crew *crew, struct up
                                 .streams_bytes = SIZE_MAX,
                                 .witness = witness};
     TRY(reading_init(reading, request->input, request->reads_byte_lines, err));
-    const struct listing_request wanted = {request->input, reading->format == FORMAT_AUTO, request->outputs,
+    const struct listing_request wanted = {request->input, reading_finds_data_sets(reading), request->outputs,
                                            true};
     TRY(listing_make(&survey->listing, &wanted, crew, err));
     TRY(source_init(&survey->source, reading, err));

@@ -10,10 +10,13 @@
 static enum upend_status open_transcoder(const char *encoding, struct transcoder *transcoder,
                                          struct upend_error *err)
 {
-    iconv_t converter = iconv_open("UTF-8", encoding);
+    /* iconv's Shift_JIS reads a backslash as a yen sign, which no program that writes it means. */
+    const struct span name = span_of(encoding);
+    const bool is_shift_jis = span_equal_folded(name, "shift_jis") || span_equal_folded(name, "shift-jis") ||
+                              span_equal_folded(name, "sjis");
+    iconv_t converter = iconv_open("UTF-8", is_shift_jis ? "CP932" : encoding);
     if ((intptr_t)converter == -1)
         return FAIL(err, UPEND_ERR_USAGE, "unknown encoding '%s'; iconv --list shows the names", encoding);
-    const struct span name = span_of(encoding);
     const bool is_utf = span_starts_folded(name, "UTF");
     *transcoder =
         (struct transcoder){encoding, converter,

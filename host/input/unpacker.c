@@ -158,7 +158,12 @@ enum upend_status unpacker_next(struct unpacker *unpacker, struct entry *entry, 
     if (result != ARCHIVE_EOF)
         return explain(unpacker, err);
     TRY(feed_finish_checks(unpacker->feed, err));
-    return feed_check(unpacker->feed, err);
+    TRY(feed_check(unpacker->feed, err));
+    /* libarchive takes the end of the input for the blocks of zeros that end a tar. */
+    if (unpacker->kind == UNPACKER_TAR &&
+        archive_filter_bytes(unpacker->archive, 0) == archive_read_header_position(unpacker->archive))
+        return FAIL(err, UPEND_ERR_INPUT, "the tar archive is cut short after a member");
+    return UPEND_OK;
 }
 
 static enum upend_status next_block(struct unpacker *unpacker, struct feed *member, struct upend_error *err)

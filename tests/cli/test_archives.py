@@ -266,3 +266,17 @@ def test_stage_two_finds_names_and_style_in_an_archive(
     assert upend("invert", "--from-counts", name).stdout == b"well-known\tz-z-->1\tb.tar/y-y-->1\t\n"
     result = upend("invert", "--from-counts", name, "--documents", "in")
     assert result.stdout == b"well-known\tb.tar/y-y-->1\tz-z-->1\t\n"
+
+
+@pytest.mark.parametrize("compress", [bytes, gz])
+def test_a_tar_cut_between_members_is_reported(upend: Upend, compress: Callable[[bytes], bytes]) -> None:
+    whole = tar({"a.txt": b"ant", "b.txt": b"bee"})
+    cut = whole[: whole.index(b"ant") + 512]
+    documents, said = both_ways(upend, "a.tar", compress(cut), status=3)
+    assert documents == {"a.txt": {"ant": 1}}
+    assert "cut short" in said
+
+
+def test_folders_named_like_hadoops_are_read(upend: Upend) -> None:
+    files = {"_logs/a.txt": b"ant", "_temporary/b.txt": b"bee", "_logs/history/job": b"ghost"}
+    assert set(both_ways(upend, "a.tar", tar(files))[0]) == {"_logs/a.txt", "_temporary/b.txt"}

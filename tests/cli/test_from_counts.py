@@ -8,6 +8,7 @@ import zlib
 from collections import Counter
 
 import pytest
+from helpers import write
 
 SPILLING = "run_bytes=1,split_bytes=4000,batch_tokens=50,text_bytes=300"
 STYLES = ["arrow", "comma", "tsv", "jsonl"]
@@ -161,3 +162,23 @@ def test_documents_without_words_give_an_empty_result(upend):
     upend("count", "-", "-o", "counts", stdin=b"...")
     assert upend("invert", "counts", "--from-counts").stdout == b""
     assert "no counts" in upend("invert", "-", "--from-counts", status=1).stderr
+
+
+def test_the_names_are_an_input_and_must_be_text(upend, tmp_path):
+    write(tmp_path, {"a.txt": "ant", "names.gz": gzip.compress(b"a.txt\n")})
+    for folder in ("one", "two"):
+        upend("count", "a.txt", "-o", folder)
+    stage_two = ("invert", "--from-counts", "one", "--documents")
+    assert "not a list" in upend(*stage_two, "names.gz", status=1).stderr
+    assert (
+        "holds the input" in upend(*stage_two, "two/_DOCUMENTS", "-o", "two", "--overwrite", status=1).stderr
+    )
+    assert (tmp_path / "two/_DOCUMENTS").exists()
+
+
+def test_stage_one_is_kept_when_the_reader_leaves(upend, tmp_path):
+    write(tmp_path, {"a.txt": " ".join(map(str, range(50_000)))})
+    with upend.start("invert", "a.txt", "--counts", "counts") as process:
+        process.stdout.close()
+        assert process.wait() == 0
+    assert len((tmp_path / "counts/part-r-00000").read_bytes().splitlines()) == 50_000

@@ -286,3 +286,17 @@ def test_in_a_tree_only_what_shows_records_is_read_as_records(upend: Upend, tmp_
 def test_a_first_text_that_is_a_field_name_makes_no_header(upend: Upend, tmp_path: Path) -> None:
     write(tmp_path, {"a.tsv": "1\tbody\n2\tant\n"})
     assert invert(upend, "a.tsv")[0] == {"1": {"body": 1}, "2": {"ant": 1}}
+
+
+def test_shift_jis_keeps_json_escapes(upend: Upend, tmp_path: Path) -> None:
+    write(tmp_path, {"a.jsonl": '{"id": 1, "text": "ant\\nbee 表"}\n'.encode("shift_jis")})
+    assert invert(upend, "a.jsonl", "--encoding", "Shift_JIS")[0] == {"1": {"ant": 1, "bee": 1, "表": 1}}
+
+
+def test_naming_a_data_sets_format_changes_nothing(upend: Upend, tmp_path: Path) -> None:
+    files = {
+        "corpus.jsonl": '{"_id": "d", "text": "ant"}\n',
+        "queries.jsonl": '{"_id": "q", "text": "bee"}\n',
+    }
+    write(tmp_path / "beir", files | {"README.md": "About"})
+    assert invert(upend, "beir", "--format", "jsonl")[0] == {"d": {"ant": 1}}
