@@ -47,7 +47,7 @@ static enum upend_status measure(struct task *task, struct searcher *searcher)
         TRY(ask_all(race, searcher, first, &hits, task->err));
     race->rates[task->item] = (double)asked / (clock_thread() - start);
     if (task->item == 0)
-        race->hits = hits;
+        race->hits += hits;
     return UPEND_OK;
 }
 
@@ -68,20 +68,25 @@ static size_t count_parts(struct span text, uint8_t separator)
     return count;
 }
 
+static struct span next_part(struct span *rest, uint8_t separator)
+{
+    return rest->data ? span_split(rest, separator) : SPAN_LITERAL("");
+}
+
 static enum upend_status read_queries(struct race *race, struct span shape, struct span line,
                                       struct upend_error *err)
 {
     race->query_count = count_parts(line, '\t');
     race->queries = arena_alloc(&race->words, race->query_count * sizeof *race->queries);
     for (size_t i = 0; i < race->query_count; i++) {
-        struct span text = span_split(&line, '\t');
+        struct span text = next_part(&line, '\t');
         const size_t count = count_parts(text, ' ');
         struct query *words = arena_alloc(&race->words, count * sizeof *words);
         if (!race->queries || !words)
             return FAIL_MEMORY(err, "the queries");
         for (uint32_t at = 0; at < count; at++)
             words[at] = (struct query){.role = span_equal_folded(shape, "all") ? ROLE_MUST : ROLE_SHOULD,
-                                       .text = span_split(&text, ' '),
+                                       .text = next_part(&text, ' '),
                                        .offset = at};
         race->queries[i] =
             (struct query){.kind = span_equal_folded(shape, "phrase") ? QUERY_PHRASE : QUERY_BOOLEAN,
@@ -101,17 +106,19 @@ static enum upend_status run(struct race *race, char **arguments, struct upend_e
     TRY(crew_init(&race->crew, &(struct upend_work){.threads = (unsigned)strtoul(arguments[3], NULL, 10)},
                   err));
     race->seconds = strtod(arguments[4], NULL);
+    printf("{\"queries_per_second\": {");
     while (lines.size) {
-        struct span line = span_split(&lines, '\n');
-        const struct span name = span_split(&line, '\t'), shape = span_split(&line, '\t');
-        race->k = strtoull((const char *)span_split(&line, '\t').data, NULL, 10);
+        struct span line = next_part(&lines, '\n');
+        const struct span name = next_part(&line, '\t'), shape = next_part(&line, '\t');
+        race->k = strtoull((const char *)next_part(&line, '\t').data, NULL, 10);
         TRY(read_queries(race, shape, line, err));
         TRY(parallel_for(&race->crew, race->crew.threads, run_thread, race, err));
         double rate = 0;
         for (unsigned i = 0; i < race->crew.threads; i++)
             rate += race->rates[i];
-        printf("%.*s\t%.0f\t%" PRIu64 "\n", SPAN_FORMAT(name), rate, race->hits);
+        printf("\"%.*s\": %.0f%s", SPAN_FORMAT(name), rate, lines.size ? ", " : "");
     }
+    printf("}, \"hits\": %" PRIu64 "}\n", race->hits);
     return UPEND_OK;
 }
 

@@ -2,8 +2,8 @@
 
 A line of the queries file is a workload: its name, its shape (any, all or phrase), k, and then its queries,
 all separated by tabs. Each driver holds the queries ready-made, warms up, and lets every thread ask all of
-them for some seconds. It prints a line for each workload: the name, queries a second, and the hits of one
-round. A hit is a document's number and its score. No side caches results or counts matches. Seconds
+them for some seconds. It prints JSON: `queries_per_second` for each workload, and the `hits` of one round
+of all of them. A hit is a document's number and its score. No side caches results or counts matches. Seconds
 are each thread's CPU time, which leaves out Java's compiler and garbage collector.
 """
 
@@ -17,10 +17,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
+from statistics import median
+from typing import cast
 
 import install
 from contenders import Setup, lucene, tantivy, upend
-from measure import OUTPUT, Command, Contender, Facts, Race
+from measure import OUTPUT, REPORT, BenchError, Command, Contender, Facts, Race, Result
 
 CORPORA = ("linux.jsonl", "gcide.jsonl")
 QUERY_COUNT = 1000
@@ -78,7 +80,19 @@ def write_queries(path: Path, out: Path) -> None:
 
 
 def hits(output: Path) -> Facts:
-    return {"hits": sum(int(line.split("\t")[2]) for line in output.read_text().splitlines())}
+    return {"hits": json.loads(output.with_name(REPORT).read_text())["hits"]}
+
+
+def rates(result: Result) -> dict[str, float]:
+    runs = [cast("dict[str, float]", run.report["queries_per_second"]) for run in result.runs]
+    return {name: median(run[name] for run in runs) for name in runs[0]}
+
+
+def rate_cells(result: Result, first: Result) -> dict[str, str]:
+    """Queries a second, and the first row's over this one's."""
+    ours = rates(first)
+    cells = {name: f"{rate:,.0f} ({ours[name] / rate:.1f}x)" for name, rate in rates(result).items()}
+    return {"Queries a second": result.name, **cells}
 
 
 def lucene_search(setup: Setup) -> Command:
@@ -104,11 +118,13 @@ def prepare(setup: Setup, path: Path, folder: Path) -> list[Contender]:
     write_queries(path, queries)
     contenders = []
     for builder, driver in searches:
-        subprocess.run(builder.command, cwd=folder, check=False, capture_output=True)
+        built = subprocess.run(builder.command, cwd=folder, check=False, capture_output=True, text=True)
+        if built.returncode not in builder.good_statuses:
+            raise BenchError(f"{builder.name} could not index {path}:\n{built.stderr}")
         index = (folder / OUTPUT).rename(folder / builder.name)
         if builder is java:
             install.call([*driver, "merge", index])
-        command = ["sh", "-c", f'"$@" >{OUTPUT}', "sh", *driver, index, queries, setup.threads, SECONDS]
+        command = ["sh", "-c", f'"$@" >{REPORT}', "sh", *driver, index, queries, setup.threads, SECONDS]
         contenders.append(Contender(builder.name, index, command, setup.cores, hits, builder.environment))
     return contenders
 

@@ -65,7 +65,7 @@ public final class LuceneSearch {
     return new Rate(asked * 1e9 / (CLOCK.getCurrentThreadCpuTime() - start), hits);
   }
 
-  private static void race(IndexSearcher searcher, String line, int threads, double seconds)
+  private static Rate race(IndexSearcher searcher, String line, int threads, double seconds)
       throws Exception {
     String[] fields = line.split("\t");
     int k = Integer.parseInt(fields[2]);
@@ -83,7 +83,7 @@ public final class LuceneSearch {
       List<Future<Rate>> rates = pool.invokeAll(jobs);
       double total = 0;
       for (Future<Rate> rate : rates) total += rate.get().perSecond;
-      System.out.printf("%s\t%.0f\t%d%n", fields[0], total, rates.get(0).get().hits);
+      return new Rate(total, rates.get(0).get().hits);
     }
   }
 
@@ -101,8 +101,15 @@ public final class LuceneSearch {
       IndexSearcher searcher = new IndexSearcher(reader);
       searcher.setQueryCache(null);
       searcher.setSimilarity(new BM25Similarity(0.9f, 0.4f));
-      for (String line : Files.readAllLines(Path.of(args[1])))
-        race(searcher, line, Integer.parseInt(args[2]), Double.parseDouble(args[3]));
+      List<String> rates = new ArrayList<>();
+      long hits = 0;
+      for (String line : Files.readAllLines(Path.of(args[1]))) {
+        Rate rate = race(searcher, line, Integer.parseInt(args[2]), Double.parseDouble(args[3]));
+        rates.add("\"" + line.split("\t")[0] + "\": " + Math.round(rate.perSecond));
+        hits += rate.hits;
+      }
+      System.out.println(
+          "{\"queries_per_second\": {" + String.join(", ", rates) + "}, \"hits\": " + hits + "}");
     }
   }
 }

@@ -1,11 +1,14 @@
 """Tantivy's side of the search race; suite_search.py describes the queries and the report.
 
 Each thread is a process, so that Python's lock is never contended. The time of the same calls with a query
-that matches nothing is taken off, so that the binding costs Tantivy nothing. Tantivy fixes k1 and b.
+that matches nothing is taken off, which removes the binding's overhead. But the binding collects through a
+MultiCollector, which scores every match: a Rust program would also get Tantivy's block-maximum pruning.
+Tantivy fixes k1 and b.
 
 Usage: INDEX QUERIES THREADS SECONDS
 """
 
+import json
 import sys
 import time
 from functools import partial
@@ -46,10 +49,14 @@ def measure(path: str, line: str, seconds: float, share: float) -> tuple[float, 
 
 
 def race(path: str, queries: Path, threads: int, seconds: float) -> None:
+    rates = {}
+    hits = 0
     with Pool(threads) as pool:
         for line in queries.read_text().splitlines():
-            rates = pool.map(partial(measure, path, line, seconds), [i / threads for i in range(threads)], 1)
-            print(line.partition("\t")[0], round(sum(rate for rate, _ in rates)), rates[0][1], sep="\t")
+            parts = pool.map(partial(measure, path, line, seconds), [i / threads for i in range(threads)], 1)
+            rates[line.partition("\t")[0]] = round(sum(rate for rate, _ in parts))
+            hits += parts[0][1]
+    print(json.dumps({"queries_per_second": rates, "hits": hits}))
 
 
 if __name__ == "__main__":

@@ -140,6 +140,7 @@ ALWAYS_INLINE uint64_t unpack_documents(struct cursor *cursor, uint32_t *documen
     return next;
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `target` is an attribute.
 #define DEFINE_UNPACKER(level, target)                                                                       \
     target static void values_##level(struct cursor *cursor, uint32_t *values, size_t count)                 \
     {                                                                                                        \
@@ -155,6 +156,7 @@ ALWAYS_INLINE uint64_t unpack_documents(struct cursor *cursor, uint32_t *documen
         return unpack_documents(cursor, documents, count, next, bits_##level, rise_##level);                 \
     }                                                                                                        \
     static const struct unpacker unpacker_##level = {values_##level, counts_##level, documents_##level};
+// NOLINTEND(bugprone-macro-parentheses)
 
 DEFINE_UNPACKER(portable, )
 #ifdef __x86_64__

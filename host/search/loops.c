@@ -22,8 +22,9 @@ ALWAYS_INLINE void score(const struct bm25 *shared, double weight, const uint64_
     memset(documents + count, 0, LANES * sizeof *documents);
     for (size_t first = 0; first < count; first += LANES) {
         uint64_t lengths[LANES];
-        for (size_t i = 0; i < LANES; i++) /* Faster than a gather instruction. */
-lengths[i] = load_u64(bm25.lengths + documents[first + i] * bm25.length_bytes);
+        /* These loads beat a gather instruction. GCC vectorizes the second loop only if it stays one. */
+        for (size_t i = 0; i < LANES; i++)
+            lengths[i] = load_u64(bm25.lengths + documents[first + i] * bm25.length_bytes);
 #pragma GCC unroll 1
         for (size_t i = 0; i < LANES; i++)
             scores[first + i] = bm25_score(&bm25, weight, exact_double(counts[first + i] & EXACT_MASK),
@@ -124,11 +125,12 @@ ALWAYS_INLINE size_t count_above(const struct matches *matches, double floor)
     return found;
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `target` is an attribute.
 #define DEFINE_LOOPS(level, target)                                                                          \
     target static void score_##level(const struct bm25 *bm25, double weight, const uint64_t *counts,         \
                                      const struct matches *matches)                                          \
     {                                                                                                        \
-        score(bm25, weight, counts, matches);                                               \
+        score(bm25, weight, counts, matches);                                                                \
     }                                                                                                        \
     target static void keep_above_##level(struct matches *matches, double floor)                             \
     {                                                                                                        \
@@ -160,6 +162,7 @@ ALWAYS_INLINE size_t count_above(const struct matches *matches, double floor)
     static const struct loops loops_##level = {score_##level,      keep_above_##level, locate_##level,       \
                                                rank_##level,       drain_##level,      sweep_##level,        \
                                                count_above_##level};
+// NOLINTEND(bugprone-macro-parentheses)
 
 DEFINE_LOOPS(portable, )
 #ifdef __x86_64__

@@ -134,8 +134,9 @@ void model_write(const struct model *model, const char *folder, const size_t *en
                                 .totals.documents = model->count};
     struct buffer ids = {0}, bytes = {0};
     for (size_t i = 0, first = 0; i < segment_count; first = ends[i++]) {
-        const struct segment_footer footer =
-            write_segment((struct model){ends[i] - first, model->documents + first}, folder, has_positions);
+        const struct segment_footer footer = write_segment(
+            (struct model){ends[i] - first, first ? model->documents + first : model->documents}, folder,
+            has_positions);
         manifest.totals.tokens += footer.totals.tokens;
         buffer_append(&ids, &footer.checksum, 8);
     }
