@@ -25,12 +25,24 @@ static void die_of(int signal_number)
     (void)raise(signal_number);
 }
 
-/* The first signal asks the job to clean up. The second does not wait for that. */
+static double now_seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+/* The first signal asks the job to clean up. A later one does not wait for that, but `timeout` sends two at
+ * once. */
 static void *await_signals(void *unused)
 {
-    for (int number; sigwait(&stop_signals, &number) == 0;)
-        if (atomic_exchange(&caught_signal, number))
+    double first_seconds = 0;
+    for (int number; sigwait(&stop_signals, &number) == 0;) {
+        if (!atomic_exchange(&caught_signal, number))
+            first_seconds = now_seconds();
+        else if (now_seconds() - first_seconds > 0.05)
             die_of(number);
+    }
     return unused;
 }
 
@@ -58,13 +70,6 @@ static bool is_cancelled(void *context)
 {
     (void)context;
     return atomic_load(&caught_signal) != 0;
-}
-
-static double now_seconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
 static void erase_progress(struct monitor *monitor)

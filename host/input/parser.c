@@ -146,7 +146,7 @@ static enum upend_status parse_fields(const struct pass *pass, struct span text,
 /* Without a CR at its end, or a byte-order mark from files that were joined with cat. */
 static struct span bare_line(const struct layout *layout, struct span line)
 {
-    line.size -= line.size && line.data[line.size - 1] == '\r';
+    line.size -= line.size && (line.data[line.size - 1] == '\r' || line.data[line.size - 1] == '\n');
     if (line.size && line.data[0] == 0xef && layout->format != FORMAT_BYTE_LINES)
         line = span_after(line, byte_order_mark_of(line).size);
     return line;

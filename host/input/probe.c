@@ -73,10 +73,14 @@ static uint8_t line_end_of(struct span head, enum format format)
 static enum upend_status find_line_end(const struct probe *probe, enum format format, size_t max_bytes)
 {
     uint8_t found = 0;
-    for (size_t size = HEAD_BYTES; !found && size <= max_bytes; size *= 2) {
+    /* A log may open with a long progress bar, drawn with CR. */
+    for (size_t size = HEAD_BYTES; size <= max_bytes && (!found || (found == '\r' && size <= MIB));
+         size *= 2) {
         TRY(feed_fill(probe->feed, size, probe->err));
         const struct span head = head_of(probe->feed, size);
-        found = line_end_of(head, format);
+        /* An editor ends even a file of CR lines with LF. */
+        const bool ends_in_lf = head.size < size && span_ends_with(head, SPAN_LITERAL("\n"));
+        found = line_end_of(span_head(head, head.size - ends_in_lf), format);
         if (!found && head.size < size)
             found = span_ends_with(head, SPAN_LITERAL("\r")) ? '\r' : '\n';
     }

@@ -14,11 +14,12 @@ struct search {
 /* A row, read as a header. */
 struct candidate {
     struct span row;
-    size_t rows_before, cells;
+    size_t rows_before, cells, filled_cells;
     uint64_t named; /* The fields that it names, and where. */
     size_t columns[MAX_FIELDS];
     bool names_id, names_text;
-    bool may_be_title; /* One cell, or a row such as "Title,Sales in May". */
+    bool names_numbered; /* Each text column that the user gave by number has a usual name. */
+    bool may_be_title;   /* One cell, or a row such as "Title,Sales in May". */
 };
 
 /* What the first rows show under one separator. */
@@ -55,14 +56,20 @@ static void read_candidate(const struct search *search, const struct table_layou
 {
     const struct fields *fields = search->fields, *usual = &search->usual;
     uint64_t common = 0;
-    size_t filled = 0;
+    uint64_t numbered = 0, numbered_and_named = 0;
+    for (uint64_t mask = fields->texts; mask; mask &= mask - 1)
+        numbered |= fields->column_numbers[fields_first(mask)] ? mask & -mask : 0;
     for (struct span rest = row->row; rest.data;) {
         const struct span name = next_name(table, &rest);
         row->cells++;
         if (!name.size)
             continue;
-        filled++;
+        row->filled_cells++;
         common |= fields_named(usual, name);
+        for (uint64_t mask = numbered; mask; mask &= mask - 1)
+            if (fields->column_numbers[fields_first(mask)] == row->cells &&
+                fields_named(usual, name) & usual->texts)
+                numbered_and_named |= mask & -mask;
         for (uint64_t mask = fields_named(fields, name) & ~row->named; mask; mask &= mask - 1) {
             if (!fields->column_numbers[fields_first(mask)]) {
                 row->columns[fields_first(mask)] = row->cells;
@@ -72,7 +79,8 @@ static void read_candidate(const struct search *search, const struct table_layou
     }
     row->names_id = row->named & fields->ids || common & usual->ids;
     row->names_text = row->named & fields->texts || common & usual->texts;
-    row->may_be_title = filled == 1 || common == fields_named(usual, SPAN_LITERAL("title"));
+    row->names_numbered = numbered == numbered_and_named;
+    row->may_be_title = row->filled_cells == 1 || common == fields_named(usual, SPAN_LITERAL("title"));
 }
 
 /* Such as `1⇥body`: an id and its text. */
@@ -82,6 +90,19 @@ static bool begins_with_number(struct span row)
     while (digits < row.size && row.data[digits] >= '0' && row.data[digits] <= '9')
         digits++;
     return digits && digits < row.size && row.data[digits] == '\t';
+}
+
+/* A cell of data may be a word such as "content", so a row that names no id needs more to speak for it.
+ * `full_rows` of those above it are at least as full. */
+static bool is_header(const struct fields *fields, const struct candidate *row, bool is_csv, size_t full_rows)
+{
+    if (!row->names_text || row->names_id)
+        return row->names_text;
+    if (!is_csv && row->rows_before)
+        return false;
+    if (fields->texts_are_chosen && row->named & fields->texts)
+        return true;
+    return row->names_numbered && (is_csv ? row->cells == 1 || full_rows < 2 : !begins_with_number(row->row));
 }
 
 /* The first header counts, unless it may be a title and a later one leaves no doubt. */
@@ -100,15 +121,17 @@ static void look(const struct search *search, bool is_csv, uint8_t delimiter, st
 {
     *view = (struct view){.layout = {.is_csv = is_csv, .has_quotes = is_csv, .delimiter = delimiter}};
     struct span rest = search->start, before = {0};
+    size_t filled_cells[HEADER_MAX_ROWS];
     for (size_t rows = 0, cells_before = 0; rest.size && rows < HEADER_MAX_ROWS;) {
         struct candidate row = {.row = next_row(search, &view->layout, &rest), .rows_before = rows};
         if (table_row_is_empty(&view->layout, row.row))
             continue;
         read_candidate(search, &view->layout, &row);
-        if (row.names_text &&
-            (is_csv || row.names_id ||
-             (!rows && (search->fields->texts_are_chosen || !begins_with_number(row.row)))) &&
-            is_better_header(&row, &view->header))
+        size_t full_rows = 0;
+        for (size_t i = 0; i < rows; i++)
+            full_rows += filled_cells[i] >= row.cells;
+        filled_cells[rows] = row.filled_cells;
+        if (is_header(search->fields, &row, is_csv, full_rows) && is_better_header(&row, &view->header))
             view->header = row;
         if (view->header.row.data && !view->header.may_be_title)
             break;

@@ -300,3 +300,22 @@ def test_naming_a_data_sets_format_changes_nothing(upend: Upend, tmp_path: Path)
     }
     write(tmp_path / "beir", files | {"README.md": "About"})
     assert invert(upend, "beir", "--format", "jsonl")[0] == {"d": {"ant": 1}}
+
+
+@pytest.mark.parametrize("options", ["--text-field 3 --text-field 4", "--id-field 1 --text-field 4"])
+def test_a_title_that_is_a_field_name_makes_no_header(upend: Upend, tmp_path: Path, options: str) -> None:
+    write(tmp_path, {"a.tsv": "D1\thttp://a\tAbstract\tant\nD2\thttp://b\tBees\tant\n"})
+    assert names(upend, "a.tsv", *options.split()) == ["D1", "D2"]
+
+
+def test_a_cell_amid_full_rows_makes_no_header(upend: Upend, tmp_path: Path) -> None:
+    write(tmp_path, {"a.csv": "name,kind,review\nx,good,ant\ny,content,ant\nz,bad,ant\n"})
+    assert "name, kind, review" in upend("count", "a.csv", status=1).stderr
+    for field in ("review", 3):
+        assert names(upend, "a.csv", "--text-field", field) == ["a.csv:2", "a.csv:3", "a.csv:4"]
+
+
+def test_a_few_line_ends_of_another_kind_do_not_decide(upend: Upend, tmp_path: Path) -> None:
+    write(tmp_path, {"a.tsv": "1\tant\r2\tant\r3\tant\n", "log": "\r99% done" * 20_000 + "\nant\nant\n"})
+    assert names(upend, "a.tsv") == ["1", "2", "3"]
+    assert names(upend, "log", "--format", "lines") == ["log:2", "log:3"]
