@@ -172,7 +172,7 @@ enum upend_status plan_make(struct plan *plan, const struct upend_index *index, 
 
     arena_free(&plan->merged_lists);
     plan->term_count = sizes.terms;
-plan->depth = plan->ceiling = 0;
+    plan->depth = plan->ceiling = 0;
     struct planner planner = {plan,
                               index,
                               context,

@@ -37,7 +37,7 @@ struct clause {
 struct plan {
     struct clause root;
     size_t term_count;
- size_t depth;     /* The most Booleans within each other. */
+    size_t depth;     /* The most Booleans within each other. */
     uint64_t ceiling; /* Above every score. */
 
     struct buffer clauses, lists, cursors, words;

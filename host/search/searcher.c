@@ -75,8 +75,8 @@ static enum upend_status run(struct searcher *searcher, struct clause *root, str
     struct evaluator *evaluator = &searcher->evaluator;
     struct list_context *context = &evaluator->context;
     const uint64_t least = FIRST_WINDOW_POSTINGS_PER_TERM * searcher->plan.term_count;
-const uint64_t most = max_u64(WINDOW_POSTINGS, WINDOW_POSTINGS_PER_TERM * searcher->plan.term_count);
-uint64_t goal = best ? clamp_u64(2 * best->k, least, most) : most;
+    const uint64_t most = max_u64(WINDOW_POSTINGS, WINDOW_POSTINGS_PER_TERM * searcher->plan.term_count);
+    uint64_t goal = best ? clamp_u64(2 * best->k, least, most) : most;
     uint64_t width = min_u64(goal, UINT32_MAX) * index->manifest.totals.documents / max_u64(root->cost, 1);
     for (size_t i = 0; i < index->list.count && root->cost; i++) {
         context->segment = &index->list.segments[i];

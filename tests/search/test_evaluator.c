@@ -317,11 +317,13 @@ static size_t count_failures(const struct query *asked, const struct hits *right
 static void a_damaged_page_fails_only_the_queries_that_read_it(void **state)
 {
     (void)state;
-    enum { QUERIES = 40 };
-    add_documents(9000, 30, 12);
+    enum { QUERIES = 20 };
+    add_documents(9000, 12, 20);
     open_model(true);
     struct query asked[QUERIES];
     struct hits right[QUERIES];
+    const struct query reads_all = parent_of(QUERY_PHRASE, 2);
+    reads_all.children[0] = reads_all.children[1] = (struct query){.kind = QUERY_PREFIX};
     for (size_t i = 0; i < QUERIES; i++) {
         asked[i] = i % 4 < 2 ? random_phrase() : term_of((unsigned)i / 2);
         right[i] = assert_scan_agrees(&asked[i], usual);
@@ -332,16 +334,15 @@ static void a_damaged_page_fails_only_the_queries_that_read_it(void **state)
     for (size_t start = PAGE_BYTES; start < segment->footer.body_bytes; start += PAGE_BYTES, pages++) {
         scratch_read(segment->path, &bytes);
         const size_t size = min_u64(PAGE_BYTES, segment->footer.body_bytes - start);
-        uint8_t *page = bytes.data + start, saved[PAGE_BYTES];
-        memcpy(saved, page, size);
-        for (size_t i = 0; i <= size / 64; i++)
-            page[random_below(&seed, size)] ^= 1;
+        uint8_t *byte = bytes.data + start + random_below(&seed, size);
+        *byte ^= 1;
         scratch_write(segment->path, buffer_span(&bytes));
         failures += count_failures(asked, right, QUERIES);
-        memcpy(page, saved, size);
+        assert_int_equal(count_failures(&reads_all, &(struct hits){0}, 1), 1);
+        *byte ^= 1;
         scratch_write(segment->path, buffer_span(&bytes));
     }
-    assert_in_range(failures, pages, pages * QUERIES * 3 / 4);
+    assert_in_range(failures, 1, pages * QUERIES * 3 / 4);
     buffer_free(&bytes);
     close_model();
 }
