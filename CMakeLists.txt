@@ -64,6 +64,7 @@ add_executable(upend ${cli_sources})
 target_compile_definitions(upend PRIVATE UPEND_VERSION="${PROJECT_VERSION}")
 target_link_libraries(upend PRIVATE upend_api)
 
+add_subdirectory(bench)
 add_subdirectory(datasets)
 
 pkg_check_modules(CMOCKA IMPORTED_TARGET cmocka)

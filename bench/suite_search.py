@@ -17,12 +17,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
-from statistics import median
-from typing import cast
 
 import install
 from contenders import Setup, lucene, tantivy, upend
-from measure import OUTPUT, REPORT, BenchError, Command, Contender, Facts, Race, Result
+from measure import OUTPUT, REPORT, BenchError, Command, Contender, Facts, Race
 
 CORPORA = ("linux.jsonl", "gcide.jsonl")
 QUERY_COUNT = 1000
@@ -81,18 +79,6 @@ def write_queries(path: Path, out: Path) -> None:
 
 def hits(output: Path) -> Facts:
     return {"hits": json.loads(output.with_name(REPORT).read_text())["hits"]}
-
-
-def rates(result: Result) -> dict[str, float]:
-    runs = [cast("dict[str, float]", run.report["queries_per_second"]) for run in result.runs]
-    return {name: median(run[name] for run in runs) for name in runs[0]}
-
-
-def rate_cells(result: Result, first: Result) -> dict[str, str]:
-    """Queries a second, and the first row's over this one's."""
-    ours = rates(first)
-    cells = {name: f"{rate:,.0f} ({ours[name] / rate:.1f}x)" for name, rate in rates(result).items()}
-    return {"Queries a second": result.name, **cells}
 
 
 def lucene_search(setup: Setup) -> Command:

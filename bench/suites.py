@@ -8,6 +8,7 @@ import suite_containers
 import suite_english
 import suite_exchange
 import suite_formats
+import suite_search
 from contenders import GROUP_MEMORY, Setup, duckdb, hadoop, lucene, sort_and_awk, tantivy, upend
 from install import DATASETS, corpus
 from measure import Race
@@ -77,6 +78,8 @@ SUITES: dict[str, Callable[[Setup], Iterator[Race]]] = {
     "archives": suite_containers.archives,
     "parsers": suite_formats.parsers,
     "formats": suite_formats.formats,
+    "positions": suite_search.positions,
+    "search": suite_search.search,
     "exchange": suite_exchange.exchange,
 }
 DEFAULT_SUITES = ("build", "scaling", "startup")

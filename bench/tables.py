@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from statistics import median
+from typing import cast
 
 from measure import Race, Result
 
@@ -14,7 +15,21 @@ def input_rate(result: Result) -> float:
     return result.runs[0].input_bytes / wall_seconds(result)
 
 
+def rates(result: Result) -> dict[str, float]:
+    runs = [cast("dict[str, float]", run.report["queries_per_second"]) for run in result.runs]
+    return {name: median(run[name] for run in runs) for name in runs[0]}
+
+
+def rate_cells(result: Result, first: Result) -> dict[str, str]:
+    """Queries a second, and the first row's over this one's."""
+    ours = rates(first)
+    cells = {name: f"{rate:,.0f} ({ours[name] / rate:.1f}x)" for name, rate in rates(result).items()}
+    return {"Queries a second": result.name, **cells}
+
+
 def cells(race: Race, result: Result, first: Result) -> dict[str, str]:
+    if "queries_per_second" in first.runs[0].report:
+        return rate_cells(result, first)
     walls = [run.wall_seconds for run in result.runs]
     output_bytes = median(run.output_bytes for run in result.runs)
     row = {

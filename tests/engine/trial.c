@@ -234,9 +234,8 @@ enum upend_status trial_build(const struct corpus *corpus, struct upend_work wor
     const bool is_piped = corpus->recipe.is_piped;
     if (is_piped)
         start_pipe(&writer, buffer_span(&corpus->records));
-    const enum upend_status status =
-        upend_build(&input, &(struct upend_analysis){.analyzer = corpus->recipe.analyzer}, &output,
-                    &work, report, err);
+    const enum upend_status status = upend_build(
+        &input, &(struct upend_analysis){.analyzer = corpus->recipe.analyzer}, &output, &work, report, err);
     if (is_piped)
         stop_pipe(&writer);
 
