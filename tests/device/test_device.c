@@ -146,9 +146,9 @@ static enum upend_status the_self_test_passes_and_gives_rates(struct upend_error
 
 static enum upend_status every_kernel_and_transfer_is_timed(struct upend_error *err)
 {
-    const char *const names[] = {"label_tokens", "number_tokens", "tally_digits",
-                                 "scan_columns", "scatter_pairs", "tally_runs",
-                                 "count_runs",   "upload",        "download"};
+    const char *const names[] = {"label_tokens",  "number_tokens", "tally_digits", "scan_columns",
+                                 "scatter_pairs", "tally_runs",    "count_runs",   "take_offsets",
+                                 "upload",        "download"};
     struct device *device;
     TRY(run_job("gpu_shape=1", &device, err));
     struct device_timing timings[DEVICE_MAX_TIMINGS];
