@@ -6,7 +6,7 @@ upend_test(engine/test_build_faults upend_faults engine_trial)
 upend_test(engine/test_extremes engine_trial)
 upend_test(engine/test_text engine_trial)
 upend_test(engine/test_threads engine_trial)
-set_tests_properties(test_threads PROPERTIES LABELS threads)
+upend_thread_tests(test_threads)
 
 if(CAN_SIMULATE)
   foreach(job build group)

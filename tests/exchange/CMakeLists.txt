@@ -1,2 +1,2 @@
 upend_test(exchange/test_exchange engine_trial upend_exchange)
-set_tests_properties(test_exchange PROPERTIES LABELS threads)
+upend_thread_tests(test_exchange)
