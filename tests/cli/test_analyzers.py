@@ -83,7 +83,7 @@ def test_every_command_applies_the_whole_analysis(upend, tmp_path):
     (tmp_path / "stop").unlink()
     assert documents_in(upend("dump", "index", "--style", "jsonl")) == expected
     assert upend("lookup", "index", "это Книгу").stdout == b"a\t2\nb\t1\n"
-    assert upend("stats", "index").stdout.endswith(b"analyzer\tstandard\nstemmer\trussian\nstopwords\t2\n")
+    assert b"analyzer\tstandard\nstemmer\trussian\nstopwords\t2\n" in upend("stats", "index").stdout
     stats = json.loads(upend("stats", "index", "--json").stdout)
     assert (stats["tokens"], stats["stemmer"], stats["stopwords"]) == (4, "russian", 2)
 

@@ -85,7 +85,12 @@ def test_a_full_disk_leaves_the_old_result(
 
 def start_endless(upend: Upend, output: str) -> subprocess.Popen[bytes]:
     """Returns once the job has read input, of which it awaits more."""
-    process = upend.start("build", "-", "-o", output, "--overwrite", bufsize=0)
+
+    def heed_interrupts() -> None:
+        """A shell starts its background jobs with SIGINT ignored, and upend respects that."""
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    process = upend.start("build", "-", "-o", output, "--overwrite", bufsize=0, preexec_fn=heed_interrupts)
     process.stdin.write(b"ant bee\n" * (1 << 20))
     return process
 
