@@ -23,7 +23,7 @@ def build(setup: Setup) -> Iterator[Race]:
 
 
 def scaling(setup: Setup) -> Iterator[Race]:
-    """all cores against one, a folder against one file, and a small memory budget"""
+    """all cores against one, a folder against one file, many threads, and a small memory budget"""
     for path in map(corpus, JSONL_CORPORA):
         on_all = replace(upend(setup, "build", path), name=f"{len(setup.cores)} cores")
         yield Race(f"{path.name} by cores", [on_all, replace(on_all, name="1 core", cores=setup.cores[:1])])
@@ -32,6 +32,7 @@ def scaling(setup: Setup) -> Iterator[Race]:
     tree = upend(setup, "build", corpus("linux"), "--format", "text")
     both = [replace(jsonl, name="linux.jsonl"), replace(tree, name="linux/")]
     yield Race("one file or a folder", both, same_work=False)
+    yield Race("linux.jsonl by threads", [jsonl, upend(setup, "build", jsonl.input, "--threads", "16")])
     yield Race("linux.jsonl by memory", [jsonl, upend(setup, "build", jsonl.input, "--memory", "256M")])
 
 

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <libgen.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -157,6 +158,13 @@ static bool report_path_is_taken(const char *path)
     return strcmp(start, REPORT_START) != 0;
 }
 
+/* Otherwise a waking thread of PoCL preempts a busy one of ours, while the core of its submitter idles. */
+static void schedule_as_batch(void)
+{
+    if (sched_getscheduler(0) == SCHED_OTHER)
+        (void)sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){0});
+}
+
 bool monitor_begin(struct monitor *monitor, struct options *options)
 {
     *monitor = (struct monitor){.options = options};
@@ -174,6 +182,7 @@ bool monitor_begin(struct monitor *monitor, struct options *options)
     options->work.rejected = note_reject;
     if (!options->quiet && isatty(STDERR_FILENO))
         options->work.progress = show_progress;
+    schedule_as_batch();
     watch_signals();
     return true;
 }

@@ -1,5 +1,6 @@
 #include "device/environment.h"
 
+#include "base/machine.h"
 #include "base/numbers.h"
 #include "device/device.h"
 #include <stdio.h>
@@ -80,9 +81,10 @@ const char *environment_cache_folder(void)
 void device_prepare(unsigned threads)
 {
     environment_prepare();
-    /* PoCL ignores CPU affinity. It renamed this variable in version 4. */
+    /* PoCL ignores CPU affinity, and wakes all its threads for each command. It renamed this variable in
+     * version 4. */
     char count[16];
-    (void)snprintf(count, sizeof count, "%u", threads ? threads : 1);
+    (void)snprintf(count, sizeof count, "%u", (unsigned)clamp_u64(threads, 1, machine_cores()));
     (void)setenv("POCL_MAX_PTHREAD_COUNT", count, true);
     (void)setenv("POCL_CPU_MAX_CU_COUNT", count, true);
 }

@@ -32,6 +32,14 @@ enum upend_status dispatch_open(struct dispatch *dispatch, struct upend_error *e
     return status;
 }
 
+void dispatch_await(struct dispatch *dispatch)
+{
+    pthread_mutex_lock(&dispatch->mutex);
+    while (!dispatch->is_settled)
+        pthread_cond_wait(&dispatch->settled, &dispatch->mutex);
+    pthread_mutex_unlock(&dispatch->mutex);
+}
+
 static size_t terms_bytes(const struct dispatch *dispatch)
 {
     return (dispatch->max_tokens + (size_t)LOOKUP_SPARE_IDS) * sizeof(uint32_t);

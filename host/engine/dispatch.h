@@ -44,6 +44,9 @@ void dispatch_init(struct dispatch *dispatch);
 /* The first caller opens the device. Others return at once. */
 UPEND_MUST_CHECK enum upend_status dispatch_open(struct dispatch *dispatch, struct upend_error *err);
 
+/* Returns once opening has succeeded or failed. */
+void dispatch_await(struct dispatch *dispatch);
+
 /* Free the couriers first. */
 void dispatch_free(struct dispatch *dispatch);
 

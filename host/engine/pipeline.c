@@ -1,6 +1,7 @@
 #include "engine/pipeline.h"
 
 #include "base/clock.h"
+#include "base/machine.h"
 #include "base/tuning.h"
 #include <inttypes.h>
 #include <math.h>
@@ -10,6 +11,8 @@
 enum {
     /* A batch in flight: its ids, and two arrays of pairs on a CPU device or in pinned memory. */
     BATCH_BYTES_PER_TOKEN = 20,
+    /* A split has four bytes for each token of a batch, so this gives each thread about 64 splits. */
+    INPUT_BYTES_PER_BATCH_TOKEN = 256,
     /* A record's bytes, their decoded copy, and its tokens and pairs. */
     BUDGET_PER_LINE_BYTE = 8,
     /* A split is booked once it is read. By then, the worst input has made a row or a new term of every few
@@ -29,7 +32,11 @@ static void divide_budget(struct pipeline *pipeline)
 {
     const struct job *job = pipeline->job;
     const uint64_t thread_bytes = job->budget_bytes / 4 / job->crew.threads;
-    const uint64_t max_tokens = clamp_u64(thread_bytes / 2 / BATCH_BYTES_PER_TOKEN, 16 * KIB, MIB);
+    /* Fresh pages are dear, so a thread's batch is no larger than it can use many times. */
+    const uint64_t worthwhile_tokens = clamp_u64(
+        pipeline->listing.total_bytes / job->crew.threads / INPUT_BYTES_PER_BATCH_TOKEN, 240 * KIB, MIB);
+    const uint64_t max_tokens =
+        clamp_u64(thread_bytes / 2 / BATCH_BYTES_PER_TOKEN, 16 * KIB, worthwhile_tokens);
     struct dispatch *dispatch = &pipeline->dispatch;
     dispatch->max_tokens = (uint32_t)clamp_u64(tuning_get("batch_tokens", max_tokens), 1, BATCH_MAX_TOKENS);
     dispatch->max_backlog = min_u64(job->budget_bytes / 8 / (dispatch->max_tokens * sizeof(uint32_t)), 1024);
@@ -61,6 +68,7 @@ enum upend_status pipeline_open(struct pipeline *pipeline, struct job *job, cons
                                 struct mapper mapper, struct upend_error *err)
 {
     pipeline->job = job;
+    pipeline->cores = machine_cores();
     pipeline->mapper = mapper;
     job->is_strict = input->strict;
     struct reading *reading = &pipeline->reading;
@@ -149,6 +157,9 @@ static enum upend_status map_splits(struct task *task)
     lookup_attach(&worker->batcher.lookup, pipeline->run->dictionary, worker->number,
                   pipeline->mapper.mode != SHUFFLE_SORT ? pipeline->mapper.analyzer : NULL);
     TRY(dispatch_open(&pipeline->dispatch, task->err));
+    if (worker->number >=
+        pipeline->cores) /* It would only take time from the thread that opens the device. */
+        dispatch_await(&pipeline->dispatch);
 
     const double start = clock_wall();
     for (bool has_more = true; has_more && !atomic_load(&pipeline->run_is_full);) {

@@ -37,6 +37,7 @@ struct pipeline {
     struct ledger ledger;
     struct dispatch dispatch;
     struct worker *workers;
+    unsigned cores;
     uint64_t run_budget_bytes;
     size_t expected_terms;
 
