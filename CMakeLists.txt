@@ -9,6 +9,7 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 set(UPEND_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined")
 option(UPEND_WERROR "Treat warnings as errors" OFF)
+option(UPEND_DEFER "Have the command load its largest libraries when it first needs them" ON)
 option(UPEND_DEVELOPER "Also build the tests, the benchmarks and the corpus generator" ON)
 
 set(CMAKE_C_STANDARD 17)
@@ -56,9 +57,7 @@ upend_library(update upend_engine)
 
 include(cmake/libupend.cmake)
 
-file(GLOB cli_sources CONFIGURE_DEPENDS host/cli/*.c)
-add_executable(upend ${cli_sources})
-target_link_libraries(upend PRIVATE upend::static)
+add_subdirectory(host/cli)
 add_subdirectory(host/python)
 
 include(cmake/install.cmake)

@@ -1,5 +1,6 @@
 #include "commands.h"
 #include "console.h"
+#include "deferred.h"
 #include "reference.h"
 #include "upend/version.h"
 #include <fcntl.h>
@@ -142,6 +143,8 @@ static enum exit_status run(int argc, char **argv)
     }
     struct options options;
     options_parse(command, argc - 1, argv + 1, &options);
+    if (command->groups & (OPTIONS_FILES | OPTIONS_IMPORT))
+        deferred_load_all();
     const enum exit_status status = options.dry_run ? run_dry(command, &options) : command->run(&options);
     options_free(&options);
     return status;

@@ -42,6 +42,8 @@ enum upend_status name_suspects(struct roll roll, const struct span *names, size
     return buffer_check(blocks, "finding names", err);
 }
 
+enum { SKETCH_BITS = 4096 };
+
 /* One pass over the suspects. The exact one takes names as keys, and the other their unescaped forms. */
 struct search {
     struct upend_strings names;
@@ -49,6 +51,8 @@ struct search {
     bool is_exact;
 
     struct span_set keys;
+    uint64_t sketch[SKETCH_BITS / 64];
+    size_t missing;       /* Of the names that have a key. */
     struct buffer latest; /* uint32_t: for each key, the last name that has it, plus one. */
     uint32_t *earlier;    /* For each name, the one before it with the same key, plus one. */
     struct arena bytes;
@@ -63,6 +67,13 @@ static struct span key_of(struct search *search, struct span name)
     search->key.size = 0;
     append_unescaped(&search->key, name);
     return buffer_span(&search->key);
+}
+
+/* Much cheaper than a hash, and it turns away most keys while few are wanted. */
+static size_t sketch_bit(struct span key)
+{
+    return (key.size * 61 + (key.size ? key.data[key.size / 2] * 7 + key.data[key.size - 1] * 97 : 0)) %
+           SKETCH_BITS;
 }
 
 static enum upend_status want(struct search *search, uint32_t number, struct upend_error *err)
@@ -80,6 +91,8 @@ static enum upend_status want(struct search *search, uint32_t number, struct upe
         return FAIL_MEMORY(err, "finding names");
     search->earlier[number] = BUFFER_ITEMS(&search->latest, uint32_t)[member];
     BUFFER_ITEMS(&search->latest, uint32_t)[member] = number + 1;
+    search->sketch[sketch_bit(key) / 64] |= (uint64_t)1 << sketch_bit(key) % 64;
+    search->missing++;
     return UPEND_OK;
 }
 
@@ -87,14 +100,19 @@ static enum upend_status consider(struct search *search, uint32_t document, stru
 {
     struct span name;
     TRY(roll_read(&search->reader, document, &name, err));
-    const size_t member = span_set_find(&search->keys, key_of(search, name));
+    const struct span key = key_of(search, name);
+    if (!(search->sketch[sketch_bit(key) / 64] >> sketch_bit(key) % 64 & 1))
+        return UPEND_OK;
+    const size_t member = span_set_find(&search->keys, key);
     if (member == SPAN_SET_ABSENT)
         return UPEND_OK;
     for (uint32_t next = BUFFER_ITEMS(&search->latest, uint32_t)[member]; next;
          next = search->earlier[next - 1])
         if (search->documents[next - 1] == NO_DOCUMENT &&
-            (search->is_exact || is_written_as(name, span_of(search->names.items[next - 1]))))
+            (search->is_exact || is_written_as(name, span_of(search->names.items[next - 1])))) {
             search->documents[next - 1] = document;
+            search->missing--;
+        }
     return UPEND_OK;
 }
 
@@ -102,15 +120,15 @@ static enum upend_status run(struct search *search, const struct crew *crew, str
 {
     const struct roll roll = search->reader.roll;
     span_set_clear(&search->keys);
-    search->latest.size = search->blocks.size = 0;
+    search->latest.size = search->blocks.size = search->missing = 0;
     for (uint32_t number = 0; number < search->names.count; number++)
         TRY(want(search, number, err));
-    if (!span_set_count(&search->keys))
+    if (!search->missing)
         return UPEND_OK;
     /* An escaped name may stand for many. */
     TRY(name_suspects(roll, BUFFER_ITEMS(&search->keys.members, struct span),
                       search->is_exact ? span_set_count(&search->keys) : SIZE_MAX, &search->blocks, err));
-    for (size_t i = 0; i < BUFFER_COUNT(&search->blocks, uint32_t); i++) {
+    for (size_t i = 0; i < BUFFER_COUNT(&search->blocks, uint32_t) && search->missing; i++) {
         const uint64_t first = (uint64_t)BUFFER_ITEMS(&search->blocks, uint32_t)[i] * SUSPECT_BLOCK;
         for (uint64_t document = first; document < min_u64(first + SUSPECT_BLOCK, roll_end(roll)); document++)
             TRY(consider(search, (uint32_t)document, err));

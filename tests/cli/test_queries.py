@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import pytest
-from conftest import REPOSITORY, Upend
+from conftest import BINARY, REPOSITORY, Upend
 from helpers import corpus, counted, invert, write
 
 
@@ -132,3 +132,13 @@ def test_a_home_that_cannot_be_written_is_no_obstacle(upend: Upend, tmp_path: Pa
     write(tmp_path, {"home": ""})
     env = {"HOME": str(tmp_path / "home"), "XDG_CACHE_HOME": "", "TMPDIR": str(tmp_path)}
     assert invert(upend, "-", stdin=b"ant", env=env)[0] == counted(stdin="ant")
+
+
+@pytest.mark.parametrize("command", [["stats"], ["verify"], ["dump"]])
+def test_reading_loads_no_large_library(upend: Upend, index: Path, command: list[str]) -> None:
+    """If this fails after a new call to one of them, host/cli/deferred.c lacks that function."""
+    loaded = upend(command[0], index, *command[1:], env={"LD_DEBUG": "files"}).stderr
+    if "libasan" in loaded or b"cannot load a library" not in BINARY.read_bytes():
+        pytest.skip("this build loads them at the start")
+    assert "libzstd" in loaded
+    assert not re.findall(r"lib(?:archive|icu|simdjson|stemmer|stdc\+\+|pocl)", loaded)

@@ -1,0 +1,26 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_executable(upend ${sources})
+target_link_libraries(upend PRIVATE upend::static)
+set_target_properties(upend PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# defer(NAME FILE) tells deferred.c the name under which that library is loaded.
+function(defer name file)
+  execute_process(COMMAND ${CMAKE_OBJDUMP} --private-headers ${file} OUTPUT_VARIABLE headers)
+  if(NOT headers MATCHES "SONAME +([^\n]+)")
+    message(FATAL_ERROR "${file} is no shared library; configure with -DUPEND_DEFER=OFF")
+  endif()
+  target_compile_definitions(upend PRIVATE ${name}_SONAME="${CMAKE_MATCH_1}")
+endfunction()
+
+if(UPEND_DEFER)
+  get_target_property(simdjson_file simdjson::simdjson LOCATION)
+  defer(ARCHIVE ${pkgcfg_lib_ARCHIVE_archive})
+  defer(ICU ${pkgcfg_lib_ICU_icuuc})
+  defer(SIMDJSON ${simdjson_file})
+  defer(STEMMER ${STEMMER_LIBRARY})
+  target_compile_definitions(upend PRIVATE UPEND_DEFER)
+  target_include_directories(upend PRIVATE ${ARCHIVE_INCLUDE_DIRS} ${ICU_INCLUDE_DIRS})
+  # Of the C++ runtime, simdjson's header needs only new and delete, which libsupc++.a has.
+  target_link_libraries(upend PRIVATE supc++)
+  target_link_options(upend PRIVATE -static-libgcc LINKER:--as-needed)
+endif()
