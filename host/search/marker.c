@@ -6,9 +6,10 @@
 /* Bounds the time that a long phrase of one repeated word can take. */
 enum { MATCHED_MAX_WORDS = 64 };
 
-struct prefix {
-    struct span text;
-    size_t target; /* SIZE_MAX if it ends a phrase. */
+/* The targets that begin with one term or prefix. */
+struct head {
+    size_t target;   /* SIZE_MAX if there is none. */
+    bool has_single; /* One of them is no phrase. */
 };
 
 /* A token that is part of some target. */
@@ -27,9 +28,12 @@ void marker_init(struct marker *marker, const struct upend_index *index, const s
 void marker_free(struct marker *marker)
 {
     term_reader_free(&marker->terms);
-    span_set_free(&marker->wanted);
-    struct buffer *buffers[] = {&marker->targets,   &marker->heads,        &marker->prefixes,
-                                &marker->sightings, &marker->sighted_text, &marker->marks};
+    for (size_t kind = 0; kind < COUNT_OF(marker->wanted); kind++) {
+        span_set_free(&marker->wanted[kind].texts);
+        buffer_free(&marker->wanted[kind].heads);
+    }
+    struct buffer *buffers[] = {&marker->targets, &marker->prefix_sizes, &marker->sightings,
+                                &marker->sighted_text, &marker->marks};
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         buffer_free(buffers[i]);
 }
@@ -52,32 +56,35 @@ static enum upend_status weigh(struct marker *marker, const struct query *word, 
     return UPEND_OK;
 }
 
-/* Makes a token of this word a sighting. Returns where the list of the targets that begin with it starts. */
-static size_t *want(struct marker *marker, const struct query *word)
+static void note_prefix_size(struct buffer *sizes, size_t size)
 {
-    if (word->kind == QUERY_PREFIX) {
-        marker->sizes[word->text.data[0]] |= -size_bit(word->text);
-        size_t at = 0;
-        while (at < BUFFER_COUNT(&marker->prefixes, struct prefix) &&
-               !span_equal(BUFFER_ITEMS(&marker->prefixes, struct prefix)[at].text, word->text))
-            at++;
-        if (at == BUFFER_COUNT(&marker->prefixes, struct prefix))
-            buffer_append(&marker->prefixes, &(struct prefix){word->text, SIZE_MAX}, sizeof(struct prefix));
-        return marker->prefixes.failed ? NULL : &BUFFER_ITEMS(&marker->prefixes, struct prefix)[at].target;
-    }
-    marker->sizes[word->text.data[0]] |= size_bit(word->text);
-    const size_t number = span_set_add(&marker->wanted, word->text);
-    if (number == BUFFER_COUNT(&marker->heads, size_t))
-        buffer_append(&marker->heads, &(size_t){SIZE_MAX}, sizeof(size_t));
-    return number < BUFFER_COUNT(&marker->heads, size_t) ? BUFFER_ITEMS(&marker->heads, size_t) + number
-                                                         : NULL;
+    for (size_t i = 0; i < BUFFER_COUNT(sizes, size_t); i++)
+        if (BUFFER_ITEMS(sizes, size_t)[i] == size)
+            return;
+    buffer_append(sizes, &size, sizeof size);
+}
+
+/* Makes a token of this word a sighting. NULL when memory is short. */
+static struct head *want(struct marker *marker, const struct query *word)
+{
+    const bool is_prefix = word->kind == QUERY_PREFIX;
+    marker->sizes[word->text.data[0]] |= is_prefix ? -size_bit(word->text) : size_bit(word->text);
+    if (is_prefix)
+        note_prefix_size(&marker->prefix_sizes, word->text.size);
+    struct wanted *wanted = &marker->wanted[word->kind];
+    const size_t number = span_set_add(&wanted->texts, word->text);
+    if (number == BUFFER_COUNT(&wanted->heads, struct head))
+        buffer_append(&wanted->heads, &(struct head){.target = SIZE_MAX}, sizeof(struct head));
+    return number < BUFFER_COUNT(&wanted->heads, struct head) && !marker->prefix_sizes.failed
+               ? BUFFER_ITEMS(&wanted->heads, struct head) + number
+               : NULL;
 }
 
 static enum upend_status add_target(struct marker *marker, const struct query *words, size_t count,
                                     struct upend_error *err)
 {
     struct target target = {words, min_u64(count, MATCHED_MAX_WORDS), 0, SIZE_MAX};
-    size_t *head = NULL;
+    struct head *head = NULL;
     for (size_t i = target.word_count; i--;) {
         double weight;
         TRY(weigh(marker, &words[i], &weight, err));
@@ -87,14 +94,10 @@ static enum upend_status add_target(struct marker *marker, const struct query *w
         if (!(head = want(marker, &words[i])))
             return FAIL_MEMORY(err, "the snippets");
     }
-    if (!head)
+    if (!head || (count == 1 && head->has_single))
         return UPEND_OK;
-    const struct target *targets = BUFFER_ITEMS(&marker->targets, struct target);
-    for (size_t other = *head; count == 1 && other != SIZE_MAX; other = targets[other].next)
-        if (targets[other].word_count == 1)
-            return UPEND_OK;
-    target.next = *head;
-    *head = BUFFER_COUNT(&marker->targets, struct target);
+    target.next = head->target;
+    *head = (struct head){BUFFER_COUNT(&marker->targets, struct target), head->has_single || count == 1};
     buffer_append(&marker->targets, &target, sizeof target);
     return buffer_check(&marker->targets, "the snippets", err);
 }
@@ -117,8 +120,11 @@ static enum upend_status add_targets(struct marker *marker, const struct query *
 
 enum upend_status marker_aim(struct marker *marker, const struct query *query, struct upend_error *err)
 {
-    marker->targets.size = marker->heads.size = marker->prefixes.size = 0;
-    span_set_clear(&marker->wanted);
+    marker->targets.size = marker->prefix_sizes.size = 0;
+    for (size_t kind = 0; kind < COUNT_OF(marker->wanted); kind++) {
+        span_set_clear(&marker->wanted[kind].texts);
+        marker->wanted[kind].heads.size = 0;
+    }
     memset(marker->sizes, 0, sizeof marker->sizes);
     return query->kind != QUERY_BOOLEAN || query->child_count ? add_targets(marker, query, false, err)
                                                               : UPEND_OK;
@@ -167,8 +173,13 @@ static const struct sighting *follow(const struct marker *marker, const struct t
     return at;
 }
 
-static void mark_targets(struct marker *marker, size_t head, const struct sighting *first)
+static void mark_targets(struct marker *marker, enum query_kind kind, struct span text,
+                         const struct sighting *first)
 {
+    const size_t number = span_set_find(&marker->wanted[kind].texts, text);
+    if (number == SPAN_SET_ABSENT)
+        return;
+    const size_t head = BUFFER_ITEMS(&marker->wanted[kind].heads, struct head)[number].target;
     const struct target *targets = BUFFER_ITEMS(&marker->targets, struct target);
     for (size_t target = head; target != SIZE_MAX; target = targets[target].next) {
         const struct sighting *last = follow(marker, &targets[target], first);
@@ -182,16 +193,14 @@ enum upend_status marker_find(struct marker *marker, struct span text, struct up
 {
     TRY(sight(marker, text, err));
     marker->marks.size = 0;
-    const struct prefix *prefixes = BUFFER_ITEMS(&marker->prefixes, struct prefix);
+    const size_t *sizes = BUFFER_ITEMS(&marker->prefix_sizes, size_t);
     for (size_t i = 0; i < BUFFER_COUNT(&marker->sightings, struct sighting); i++) {
         const struct sighting *sighting = BUFFER_ITEMS(&marker->sightings, struct sighting) + i;
         const struct span term = term_of(marker, sighting);
-        const size_t number = span_set_find(&marker->wanted, term);
-        if (number != SPAN_SET_ABSENT)
-            mark_targets(marker, BUFFER_ITEMS(&marker->heads, size_t)[number], sighting);
-        for (size_t k = 0; k < BUFFER_COUNT(&marker->prefixes, struct prefix); k++)
-            if (span_starts_with(term, prefixes[k].text))
-                mark_targets(marker, prefixes[k].target, sighting);
+        mark_targets(marker, QUERY_TERM, term, sighting);
+        for (size_t k = 0; k < BUFFER_COUNT(&marker->prefix_sizes, size_t); k++)
+            if (sizes[k] <= term.size)
+                mark_targets(marker, QUERY_PREFIX, span_head(term, sizes[k]), sighting);
     }
     return buffer_check(&marker->marks, "the snippets", err);
 }

@@ -19,16 +19,21 @@ struct mark {
     size_t target;
 };
 
+/* The terms, or the prefixes, in all targets. */
+struct wanted {
+    struct span_set texts;
+    struct buffer heads; /* struct head: for each. */
+};
+
 /* One per thread. */
 struct marker {
     const struct upend_index *index;
     struct searcher *searcher; /* Borrowed, to count documents. */
     struct term_reader terms;
-    struct buffer targets;  /* struct target */
-    struct span_set wanted; /* The terms in all targets. */
-    struct buffer heads;    /* size_t: for each, a target that begins with it, or SIZE_MAX. */
-    struct buffer prefixes; /* struct prefix */
-    uint64_t sizes[256];    /* By first byte: bit N if a term of N bytes, or 63 and more, may be wanted. */
+    struct buffer targets;                  /* struct target */
+    struct wanted wanted[QUERY_PREFIX + 1]; /* By kind. */
+    struct buffer prefix_sizes;             /* size_t, each once. */
+    uint64_t sizes[256]; /* By first byte: bit N if a term of N bytes, or 63 and more, may be wanted. */
     struct buffer sightings, sighted_text;
     struct buffer marks; /* struct mark, by rising start. */
 };

@@ -63,15 +63,32 @@ struct setting {
     size_t depth;
 };
 
+/* Points a prefix that came before to the lists that it has. */
+static enum upend_status share_lists(struct planner *planner, struct clause *clause)
+{
+    struct plan *plan = planner->plan;
+    const size_t number = span_set_add(&plan->prefixes, clause->query->text);
+    if (number == BUFFER_COUNT(&plan->prefix_lists, struct term_list *))
+        buffer_append(&plan->prefix_lists, &clause->lists, sizeof clause->lists);
+    if (number >= BUFFER_COUNT(&plan->prefix_lists, struct term_list *))
+        return FAIL_MEMORY(planner->context->err, "a prefix");
+    clause->lists = BUFFER_ITEMS(&plan->prefix_lists, struct term_list *)[number];
+    return UPEND_OK;
+}
+
 static enum upend_status plan_term(struct planner *planner, struct clause *clause, struct setting setting)
 {
     const struct upend_index *index = planner->index;
     clause->lists = planner->lists;
+    if (clause->query->kind == QUERY_PREFIX)
+        TRY(share_lists(planner, clause));
+    const bool is_new = clause->lists == planner->lists;
     planner->lists += index->list.count;
     clause->cursor = planner->cursors++;
     for (size_t i = 0; i < index->list.count; i++) {
         planner->context->segment = &index->list.segments[i];
-        TRY(find_list(planner, clause->query, NULL, &clause->lists[i]));
+        if (is_new)
+            TRY(find_list(planner, clause->query, NULL, &clause->lists[i]));
         term_cursor_open(clause->cursor, planner->context, clause->lists[i]);
         TRY(planner->context->status);
         clause->cost += clause->cursor->decoder.count;
@@ -190,6 +207,9 @@ enum upend_status plan_make(struct plan *plan, const struct upend_index *index, 
                         index->path);
 
     arena_free(&plan->merged_lists);
+    span_set_clear(&plan->prefixes);
+    plan->prefixes.members.failed = plan->prefix_lists.failed = false;
+    plan->prefix_lists.size = 0;
     plan->term_count = sizes.terms;
     plan->depth = plan->ceiling = 0;
     struct planner planner = {
@@ -227,9 +247,11 @@ void clause_enter(struct clause *clause, struct list_context *context, size_t se
 
 void plan_release(struct plan *plan)
 {
-    struct buffer *const buffers[] = {&plan->clauses, &plan->lists, &plan->cursors, &plan->words};
+    struct buffer *const buffers[] = {&plan->clauses, &plan->lists, &plan->cursors, &plan->words,
+                                      &plan->prefix_lists};
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         buffer_free(buffers[i]);
+    span_set_free(&plan->prefixes);
     table_reader_free(&plan->terms);
     prefix_merger_free(&plan->merger);
     arena_free(&plan->merged_lists);

@@ -2,6 +2,7 @@
 #ifndef UPEND_SEARCH_PLAN_H
 #define UPEND_SEARCH_PLAN_H
 #include "base/arena.h"
+#include "base/span_set.h"
 #include "search/phrase.h"
 #include "search/prefix.h"
 #include "search/searcher.h"
@@ -44,6 +45,8 @@ struct plan {
     struct table_reader terms;
     struct prefix_merger merger;
     struct arena merged_lists;
+    struct span_set prefixes;   /* A repeat shares its lists. */
+    struct buffer prefix_lists; /* struct term_list *: for each. */
 };
 
 /* Borrows the query. */

@@ -25,6 +25,15 @@ def marked(upend: Upend, query: str) -> dict[str, str]:
     return snippets
 
 
+def test_prefixes_of_several_sizes_and_repeats_are_marked(upend: Upend) -> None:
+    build(upend, {"a": "a ant antler bee beetle cow", "b": "dog"}, "--store")
+    assert marked(upend, "antl* beetles* be* antl* (be* AND cow)") == {
+        "a": "a ant [antler] [bee] [beetle] [cow]"
+    }
+    once, thrice = (search(upend, query)[0]["score"] for query in ("be*", "be* (+be* -dog) be*"))
+    assert thrice == pytest.approx(3 * once)
+
+
 def test_stems_phrases_and_prefixes_are_marked(upend: Upend) -> None:
     text = "  Running dogs,\n\tthe State of the Union; a state.\r\n"
     build(upend, {"a": text}, "--store", "--positions", "--analyzer", "english")
