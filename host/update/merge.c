@@ -87,6 +87,10 @@ static enum upend_status join(struct merger *merger, struct upend_strings paths,
     }
     const char *staging;
     TRY(job_add_folder(&update->job, output->folder, output->overwrite, &staging, err));
+    for (size_t i = 0; i < paths.count; i++) /* Only now does the output exist. */
+        if (path_is_within(output->folder, paths.items[i]))
+            return FAIL(err, UPEND_ERR_INPUT, "the output %s is inside the input %s; choose another output",
+                        output->folder, paths.items[i]);
     for (size_t i = 0; output->keep_rejects && i < merger->count; i++)
         TRY(job_inherit_rejects(&update->job, merger->indexes[i]->path, err));
     return merger->count > 1 ? twins_visit(update, NULL, reject_twin, merger, err) : UPEND_OK;

@@ -13,7 +13,8 @@ UPEND_MUST_CHECK enum upend_status upend_add(const char *index, const struct upe
                                              const struct upend_work *work, struct upend_report *report,
                                              struct upend_error *err);
 
-/* An unknown name is rejected: see report->rejected. `as_printed` is that of upend_index_show. */
+/* An unknown name is rejected: see report->rejected. `as_printed` is that of upend_index_show. The names
+ * count towards the budget, and may take a third of it. */
 UPEND_MUST_CHECK enum upend_status upend_delete(const char *index, struct upend_strings names,
                                                 bool as_printed, const struct upend_work *work,
                                                 struct upend_report *report, struct upend_error *err);

@@ -4,6 +4,7 @@ import json
 import math
 import os
 import random
+import re
 import resource
 import signal
 
@@ -178,6 +179,22 @@ def test_merge_keeps_the_first_of_a_name(upend):
     assert "-o OUT" in upend("merge", "one", "two", status=2).stderr
     assert "is the input" in upend("merge", "one", "two", "-o", "one", "--overwrite", status=1).stderr
     assert "already exists" in upend("merge", "one", "-o", "two", status=1).stderr
+    assert "inside the input two" in upend("merge", "one", "two", "-o", "two/a/b", status=1).stderr
+    assert not (upend.folder / "two/a").exists()
+
+
+def test_names_to_delete_are_sought_in_parts_and_count_towards_the_budget(upend):
+    make(upend, "index", {f"d{number}": "ant" for number in range(200)})
+    names = ["absent", *(f"d{number}" for number in range(199, 2, -1)), "d7"]
+    said = upend("delete", "index", *names, status=3, tuning="held_bytes=2000").stderr
+    assert "1 record rejected" in said and order(upend) == ["d0", "d1", "d2"]
+    long = b"d1\n" + (b"x" * 60000 + b"\n") * 1000
+    said = upend("delete", "index", "-", "--memory", "256M", stdin=long, status=1).stderr
+    assert order(upend) == ["d0", "d1", "d2"]
+    upend(
+        "delete", "index", "-", "--memory", re.search(r"needs --memory (\w+)", said)[1], stdin=long, status=3
+    )
+    assert order(upend) == ["d0", "d2"]
 
 
 @pytest.mark.parametrize("tuning", ["", "run_bytes=1000"])
