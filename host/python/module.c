@@ -79,7 +79,9 @@ PyMODINIT_FUNC PyInit__native(void)
                                      .m_methods = methods};
     PyObject *module = PyModule_Create(&definition);
     if (module &&
-        (PyModule_AddStringConstant(module, "VERSION", upend_version()) != 0 || !search_add_types(module)))
+        (PyModule_AddStringConstant(module, "VERSION", upend_version()) != 0 ||
+         PyModule_AddStringMacro(module, UPEND_MESSAGE_TABLE) != 0 ||
+         PyModule_AddStringMacro(module, UPEND_MESSAGE_RUNS_KEPT) != 0 || !search_add_types(module)))
         Py_CLEAR(module);
     return module;
 }

@@ -20,4 +20,9 @@ struct upend_error {
     char message[2048];
 };
 
+/* Parts of messages that a program may look for. All other wording may change.
+ * "PATH: a Parquet" or "PATH: an Arrow" comes before the first, and advice on resuming after the second. */
+#define UPEND_MESSAGE_TABLE " file, which needs upend's Python package and pyarrow; "
+#define UPEND_MESSAGE_RUNS_KEPT "; the finished runs are kept in "
+
 #endif

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 
 from . import _native
 from ._errors import InputError, readable
@@ -13,9 +12,6 @@ from ._tables import Table, opener_of
 _CACHE_MARKS = ("dataset_info.json", "state.json")
 _PAPERS = ("dataset_dict.json", "dataset_infos.json", *_CACHE_MARKS)
 _TABLE_ENDINGS = (".parquet", ".arrow", ".arrows", ".feather")
-_REJECTED_TABLE = re.compile(
-    r"(.*): an? \w+ file, which needs upend's Python package and pyarrow; (save)?", re.S
-)
 
 
 def _may_be_paper(path: str) -> bool:
@@ -58,13 +54,16 @@ class DataSet:
 
     def refuse_table(self, reject: str) -> None:
         """Raises if the library, which was given the paths, has met a table among them."""
-        if match := _REJECTED_TABLE.match(reject):
-            if match[2]:
-                raise InputError(
-                    f"{match[1]} is a table in an archive, compressed or piped; "
-                    "unpack it, or choose other files with include= or exclude="
-                ) from None
-            raise self._mixed(match[1]) from None
+        head, is_table, _ = reject.partition(_native.UPEND_MESSAGE_TABLE)
+        if not is_table:
+            return
+        path = head.rpartition(": ")[0]
+        if opener_of(path):
+            raise self._mixed(path) from None
+        raise InputError(
+            f"{path} is a table in an archive, compressed or piped; "
+            "unpack it, or choose other files with include= or exclude="
+        ) from None
 
     def _mixed(self, table: str) -> InputError:
         example = f", such as {self._other}" if self._other else ""

@@ -5,6 +5,8 @@ _Encoded = tuple[object, ...]
 _Ranking = TypeVar("_Ranking", bound=Ranking)
 
 VERSION: str
+UPEND_MESSAGE_TABLE: str
+UPEND_MESSAGE_RUNS_KEPT: str
 
 @final
 class Hit(tuple[str, float]):

@@ -68,7 +68,7 @@ class Plan(NamedTuple):
             try:
                 yield folder, work
             except Error as error:  # An attempt's folder goes, and its runs with it.
-                error.args = (str(error).partition("; the finished runs are kept in ")[0],)
+                error.args = (str(error).partition(_native.UPEND_MESSAGE_RUNS_KEPT)[0],)
                 raise
 
     def _build(self, source: Source, **options: Any) -> Shard:
@@ -78,7 +78,8 @@ class Plan(NamedTuple):
             _native.limit_threads(work["threads"])
             device, note = choose_device(self.settings.get("device", "auto"), gpus.addresses if gpus else [])
             report = build(source, folder, **{**self.settings, **work, **options, "device": device})
-        return Shard(folder, number, number, report.rejected, report._replace(device_note=note))
+        report = report._replace(device_note=note or report.device_note)
+        return Shard(folder, number, number, report.rejected, report)
 
     def build_partition(self, names: list[str], batches: Iterable[Any]) -> Iterator[Any]:
         pyarrow = optional("pyarrow", "a DataFrame")
