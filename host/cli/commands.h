@@ -15,11 +15,11 @@ enum exit_status run_group(struct options *options);
 enum exit_status run_dump(struct options *options);
 enum exit_status run_export(struct options *options);
 enum exit_status run_import(struct options *options);
-
-/* updates.c */
 enum exit_status run_add(struct options *options);
-enum exit_status run_delete(struct options *options);
 enum exit_status run_merge(struct options *options);
+
+/* delete.c */
+enum exit_status run_delete(struct options *options);
 
 /* search.c */
 enum exit_status run_search(struct options *options);
@@ -34,6 +34,8 @@ enum exit_status run_lookup(struct options *options);
 enum exit_status run_show(struct options *options);
 enum exit_status run_stats(struct options *options);
 enum exit_status run_verify(struct options *options);
+
+/* analyze.c */
 enum exit_status run_analyze(struct options *options);
 
 /* dry_run.c */

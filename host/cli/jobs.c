@@ -3,6 +3,7 @@
 #include "console.h"
 #include "monitor.h"
 #include "upend/exchange.h"
+#include "upend/update.h"
 
 /* What the report's documents, tokens, terms and postings are called. */
 static const char *const index_nouns[] = {"document", "token", "term", "posting"};
@@ -99,17 +100,17 @@ enum exit_status run_index_job(struct options *options, job_fn *job)
 
 enum exit_status run_build(struct options *options)
 {
-    return run_job(options, build, index_nouns);
+    return run_index_job(options, build);
 }
 
 enum exit_status run_count(struct options *options)
 {
-    return run_job(options, count, index_nouns);
+    return run_index_job(options, count);
 }
 
 enum exit_status run_invert(struct options *options)
 {
-    return run_job(options, invert, index_nouns);
+    return run_index_job(options, invert);
 }
 
 enum exit_status run_group(struct options *options)
@@ -119,15 +120,44 @@ enum exit_status run_group(struct options *options)
 
 enum exit_status run_dump(struct options *options)
 {
-    return run_job(options, dump, index_nouns);
+    return run_index_job(options, dump);
 }
 
 enum exit_status run_export(struct options *options)
 {
-    return run_job(options, export_index, index_nouns);
+    return run_index_job(options, export_index);
 }
 
 enum exit_status run_import(struct options *options)
 {
-    return run_job(options, import_index, index_nouns);
+    return run_index_job(options, import_index);
+}
+
+static enum upend_status add(const struct options *options, struct upend_report *report,
+                             struct upend_error *err)
+{
+    return upend_add(options->arguments.items[0], &options->input, options->replace, &options->work, report,
+                     err);
+}
+
+enum exit_status run_add(struct options *options)
+{
+    return run_index_job(options, add);
+}
+
+static enum upend_status merge(const struct options *options, struct upend_report *report,
+                               struct upend_error *err)
+{
+    const bool is_in_place = options->output.folder == options->arguments.items[0];
+    const struct upend_merge_output output = {.folder = is_in_place ? NULL : options->output.folder,
+                                              .overwrite = options->output.overwrite,
+                                              .partial = options->partial};
+    return upend_merge(options->arguments, &output, &options->work, report, err);
+}
+
+enum exit_status run_merge(struct options *options)
+{
+    if (!options->output.folder) /* For the summary. */
+        options->output.folder = options->arguments.items[0];
+    return run_index_job(options, merge);
 }

@@ -1,10 +1,7 @@
-/* The commands that answer a question about an index or a text. */
+/* The commands that answer a question about an index. */
 #include "commands.h"
 #include "console.h"
-#include <errno.h>
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 
 enum exit_status run_query(const struct options *options, query_fn *query)
 {
@@ -17,13 +14,25 @@ enum exit_status run_query(const struct options *options, query_fn *query)
     return console_outcome(status, &err);
 }
 
+/* printf would take four fifths of a long list's time. */
+static void print_number(char separator, uint64_t number)
+{
+    char digits[20], *at = digits;
+    do
+        *at++ = (char)('0' + number % 10);
+    while (number /= 10);
+    putchar_unlocked(separator);
+    while (at > digits)
+        putchar_unlocked(*--at);
+}
+
 static void print_posting(void *context, const struct upend_posting *posting)
 {
     (void)context;
     upend_print_name(stdout, posting->document, posting->document_bytes);
-    printf("\t%" PRIu64, posting->count);
+    print_number('\t', posting->count);
     for (uint64_t i = 0; posting->positions && i < posting->count; i++)
-        printf("%c%" PRIu64, i ? ',' : '\t', posting->positions[i]);
+        print_number(i ? ',' : '\t', posting->positions[i]);
     putchar_unlocked('\n');
 }
 
@@ -126,50 +135,4 @@ static enum upend_status verify(const struct upend_index *index, const struct op
 enum exit_status run_verify(struct options *options)
 {
     return run_query(options, verify);
-}
-
-static void print_term(void *context, const char *term, size_t term_bytes)
-{
-    (void)context;
-    (void)fwrite_unlocked(term, 1, term_bytes, stdout);
-    putchar_unlocked('\n');
-}
-
-/* No token crosses a line break, so lines can go one by one. */
-static enum exit_status analyze_standard_input(struct upend_analyzer *analyzer)
-{
-    struct upend_error err;
-    enum exit_status status = EXIT_DONE;
-    char *line = NULL;
-    size_t capacity = 0;
-    ssize_t size;
-    for (uint64_t number = 1; status == EXIT_DONE && (size = getline(&line, &capacity, stdin)) > 0;
-         number++) {
-        const size_t mark_bytes = number == 1 && strncmp(line, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-        if (upend_analyze(analyzer, line + mark_bytes, (size_t)size - mark_bytes, print_term, NULL, &err) !=
-            UPEND_OK) {
-            console_error("stdin:%" PRIu64 ": %s", number, err.message);
-            status = EXIT_FAILED;
-        }
-    }
-    if (ferror(stdin)) {
-        console_error("cannot read standard input: %s", strerror(errno));
-        status = EXIT_FAILED;
-    }
-    free(line);
-    return status;
-}
-
-enum exit_status run_analyze(struct options *options)
-{
-    struct upend_error err;
-    const struct upend_strings texts = options->arguments;
-    struct upend_analyzer *analyzer;
-    enum upend_status status = upend_analyzer_open(&options->analysis, &analyzer, &err);
-    for (size_t i = 0; i < texts.count && status == UPEND_OK; i++)
-        status = upend_analyze(analyzer, texts.items[i], strlen(texts.items[i]), print_term, NULL, &err);
-    const enum exit_status outcome =
-        status == UPEND_OK && !texts.count ? analyze_standard_input(analyzer) : console_outcome(status, &err);
-    upend_analyzer_close(analyzer);
-    return outcome;
 }

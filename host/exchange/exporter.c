@@ -2,8 +2,6 @@
 #include "exchange/exporter.h"
 
 #include "base/numbers.h"
-#include "index/stored.h"
-#include "output/names.h"
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -11,7 +9,7 @@ enum { DOCUMENTS_PER_SHARE = 256 * TABLE_BLOCK_KEYS };
 
 struct export_thread {
     PER_THREAD struct term_merge merge;
-    struct name_cursor names;
+    struct roll_reader names;
 };
 
 /* A range of terms that is written counts for its share of the index's bytes. */
@@ -50,14 +48,13 @@ enum upend_status export_documents(const struct exporter *exporter, struct task 
                                    struct line_writer *writer, export_document_fn *write)
 {
     const struct upend_index *index = exporter->index;
-    struct name_cursor *names = &exporter->threads[task->worker].names;
+    struct roll_reader *names = &exporter->threads[task->worker].names;
     struct exported_document document = {.number = share * DOCUMENTS_PER_SHARE};
     const uint64_t end = min_u64(document.number + DOCUMENTS_PER_SHARE, index->manifest.totals.documents);
     for (; document.number < end; document.number++) {
-        TRY(name_cursor_seek(names, index, document.number, &document.name, task->err));
-        TRY(segment_document_length(names->table.segment,
-                                    document.number - index->first_documents[names->segment],
-                                    &document.length, task->err));
+        TRY(roll_read(names, document.number, &document.name, task->err));
+        TRY(segment_document_length(names->table.segment, document.number - names->first, &document.length,
+                                    task->err));
         TRY(write(&document, writer ? writer->out : NULL, task->err));
         if (writer)
             TRY(line_writer_check(writer));
@@ -115,6 +112,9 @@ static enum upend_status run(struct exporter *exporter, const struct upend_expor
     exporter->threads = crew_alloc(&exporter->job->crew, sizeof *exporter->threads);
     if (!exporter->threads)
         return FAIL_MEMORY(err, "the export");
+    for (unsigned i = 0; i < exporter->job->crew.threads; i++)
+        exporter->threads[i].names =
+            (struct roll_reader){.roll = index_roll(exporter->index), .kind = SECTION_NAMES};
     TRY(term_ranges_plan(&exporter->ranges, exporter->index->list, range_bytes(exporter), NULL, err));
     /* A matrix goes through the terms twice. */
     exporter->progress->all_ranges = term_ranges_count(&exporter->ranges) * (is_matrix ? 2 : 1);
@@ -136,7 +136,7 @@ enum upend_status upend_export(const struct upend_index *index, const struct upe
         status = run(&exporter, output, err);
     for (unsigned i = 0; exporter.threads && i < job.crew.threads; i++) {
         term_merge_free(&exporter.threads[i].merge);
-        table_reader_free(&exporter.threads[i].names.table);
+        roll_reader_free(&exporter.threads[i].names);
     }
     free(exporter.threads);
     term_ranges_free(&exporter.ranges);

@@ -73,15 +73,14 @@ static enum upend_status choose_analyzer(struct importer *importer, const struct
 static enum upend_status write_segment(struct importer *importer, size_t share_count,
                                        struct segment_writer *writer, struct upend_error *err)
 {
-    const struct roster *roster = &importer->records.roster;
+    const struct document_source source = roster_source(&importer->records.roster);
     struct totals *totals = &writer->footer.totals;
-    importer->table = length_table_create(roster->count, importer->job.budget_bytes);
+    importer->table = length_table_create(source.kept_count, importer->job.budget_bytes);
     if (!importer->table.lengths)
         return FAIL_MEMORY(err, "the documents");
-    TRY(roster_write(roster, writer, importer->table, err));
+    TRY(documents_write(&source, &importer->table, writer, err));
     job_lap(&importer->job, "documents");
 
-    importer->table.typical_offset = bounds_typical_offset(totals);
     const struct list_writing writing = {&importer->store, share_count, &importer->records, importer->table,
                                          &importer->totals};
     TRY(lists_write_terms(&writing, writer, err));

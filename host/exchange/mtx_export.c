@@ -1,5 +1,6 @@
 /* An index as a Matrix Market file, with a row for each document and a column for each term, and their lists.
  */
+#include "base/digits.h"
 #include "base/numbers.h"
 #include "exchange/exporter.h"
 #include "output/style.h"
@@ -49,25 +50,9 @@ static enum upend_status write_terms(struct task *task, struct line_writer *writ
     return UPEND_OK;
 }
 
-/* decimal_put for a number that is not 0, without a branch on its digits. Halves of a word are divided at
- * once, by 100 and then by 10, as multiplications that are exact below 10,000 and 100. */
-static inline uint8_t *number_put(uint8_t *out, uint64_t number)
-{
-    if (number >= 100000000)
-        return decimal_put(out, number);
-    const uint64_t fours = number / 10000 | number % 10000 << 32;
-    const uint64_t hundreds = fours * 10486 >> 20 & 0x0000007f0000007f;
-    const uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
-    const uint64_t tens = twos * 103 >> 10 & 0x000f000f000f000f;
-    const uint64_t digits = tens | (twos - 10 * tens) << 8;
-    const unsigned zero_bits = (unsigned)__builtin_ctzll(digits) & ~7U;
-    store_u64(out, (digits | 0x3030303030303030) >> zero_bits);
-    return out + 8 - zero_bits / 8;
-}
-
 static enum upend_status write_column(const struct term_visit *visit, struct upend_error *err)
 {
-    uint8_t column[DECIMAL_MAX_BYTES + 4] = " ", *end = number_put(column + 1, visit->number + 1);
+    uint8_t column[DECIMAL_MAX_BYTES + 4] = " ", *end = digits_put(column + 1, visit->number + 1);
     *end++ = ' ';
     const size_t column_bytes = (size_t)(end - column);
     struct posting_reader reader;
@@ -79,13 +64,13 @@ static enum upend_status write_column(const struct term_visit *visit, struct upe
         if (!at)
             return FAIL_MEMORY(err, "the output");
         for (size_t i = 0, count = block->count; i < count; i++) {
-            at = number_put(at, block->documents[i] + (uint64_t)1);
+            at = digits_put(at, block->documents[i] + (uint64_t)1);
             memcpy(at, column, sizeof column);
             at += column_bytes;
             if (block->counts[i] < 10)
                 *at++ = (uint8_t)('0' + block->counts[i]);
             else
-                at = number_put(at, block->counts[i]);
+                at = digits_put(at, block->counts[i]);
             *at++ = '\n';
         }
         buffer_commit(visit->writer->out, at);

@@ -1,8 +1,6 @@
 #include "exchange/roster.h"
 
-#include "base/numbers.h"
-
-enum { ROWS_PER_TASK = LENGTH_TABLE_STRETCH, ROWS_PER_RELEASE = 1 << 14, WRITE_BYTES = 256 << 10 };
+enum { ROWS_PER_RELEASE = 1 << 14, WRITE_BYTES = 256 << 10 };
 
 enum upend_status roster_open(struct roster *roster, const char *folder, struct upend_error *err)
 {
@@ -30,8 +28,6 @@ enum upend_status roster_add(struct roster *roster, struct roster_row row, struc
 {
     row.name_end = roster->name_bytes += name.size;
     roster->count++;
-    roster->tokens += row.length;
-    roster->length_bits |= row.length;
     TRY(append(&roster->names, name.data, name.size, err));
     return append(&roster->rows, &row, sizeof row, err);
 }
@@ -63,40 +59,29 @@ struct span roster_name(const struct roster *roster, const struct roster_row *ro
     return (struct span){roster->names.mapping.data + start, row->name_end - start};
 }
 
-struct roster_writing {
-    const struct roster *roster;
-    const struct segment_writer *writer;
-    struct length_table table;
-    uint64_t lengths_offset, length_bytes;
-};
-
-static enum upend_status write_rows(struct task *task, struct table_builder *builder)
+static enum upend_status add_names(void *roster, enum section_kind kind, struct stretch rows,
+                                   struct table_builder *builder, struct upend_error *err)
 {
-    const struct roster_writing *writing = task->context;
-    const struct stretch own = task_stretch(task, ROWS_PER_TASK, writing->roster->count);
-    uint8_t lengths[(ROWS_PER_TASK + 1) * sizeof(uint32_t)], *end = lengths;
-    for (size_t number = own.first; number < own.end; number++, end += writing->length_bytes) {
-        const struct roster_row *row = roster_row(writing->roster, number);
-        table_add_name(builder, roster_name(writing->roster, row));
-        memcpy(end, &row->length, sizeof row->length);
-        length_table_note(writing->table, number, row->length);
-        TRY(segment_ease(builder, task->err));
-    }
-    return file_write_at(writing->writer->file, writing->lengths_offset + own.first * writing->length_bytes,
-                         (struct span){lengths, (size_t)(end - lengths)}, task->err);
+    (void)kind;
+    for (size_t number = rows.first; number < rows.end; number++)
+        TRY(document_add_key(builder, roster_name(roster, roster_row(roster, number)), err));
+    return UPEND_OK;
 }
 
-enum upend_status roster_write(const struct roster *roster, struct segment_writer *writer,
-                               struct length_table table, struct upend_error *err)
+static enum upend_status read_lengths(void *roster, struct stretch rows, uint64_t *lengths,
+                                      struct upend_error *err)
 {
-    struct roster_writing writing = {roster, writer, table,
-                                     .length_bytes = divide_up(bit_width(roster->length_bits | 1), 8)};
-    writing.lengths_offset =
-        segment_add_section(writer, SECTION_LENGTHS, roster->count * writing.length_bytes);
-    writer->footer.totals.documents = roster->count;
-    writer->footer.totals.tokens = roster->tokens;
-    return segment_write_table(writer, SECTION_NAMES, divide_up(roster->count, ROWS_PER_TASK), write_rows,
-                               &writing, err);
+    (void)err;
+    for (size_t number = rows.first; number < rows.end; number++)
+        *lengths++ = roster_row(roster, number)->length;
+    return UPEND_OK;
+}
+
+struct document_source roster_source(struct roster *roster)
+{
+    static const struct drop_set none;
+    return (struct document_source){roster, add_names, read_lengths, .drops = &none,
+                                    .kept_count = roster->count};
 }
 
 static void close_file(struct roster_file *file)

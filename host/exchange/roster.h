@@ -1,8 +1,7 @@
 /* A row of documents, kept in scratch files, and written to a segment from there. */
 #ifndef UPEND_EXCHANGE_ROSTER_H
 #define UPEND_EXCHANGE_ROSTER_H
-#include "index/list_encoder.h"
-#include "index/segment_writer.h"
+#include "index/document_writer.h"
 
 struct roster_row {
     uint64_t name_end;
@@ -19,8 +18,7 @@ struct roster_file {
 /* Starts zeroed. */
 struct roster {
     struct roster_file rows, names;
-    uint64_t count, name_bytes, tokens;
-    uint32_t length_bits;
+    uint64_t count, name_bytes;
 };
 
 /* Close the roster on failure too. */
@@ -43,9 +41,8 @@ const struct roster_row *roster_row(const struct roster *roster, uint64_t number
 /* Padded. */
 struct span roster_name(const struct roster *roster, const struct roster_row *row);
 
-/* Writes the names, the lengths and their totals, and notes the lengths in the table. */
-UPEND_MUST_CHECK enum upend_status roster_write(const struct roster *roster, struct segment_writer *writer,
-                                                struct length_table table, struct upend_error *err);
+/* For documents_write. */
+struct document_source roster_source(struct roster *roster);
 
 /* Leaves it zeroed. */
 void roster_close(struct roster *roster);

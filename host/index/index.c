@@ -165,9 +165,7 @@ void upend_index_close(struct upend_index *index)
 
 const struct segment *locate_document(const struct upend_index *index, uint32_t *document)
 {
-    size_t segment = 0;
-    while (index->first_documents[segment + 1] <= *document)
-        segment++;
+    const size_t segment = roll_segment_of(index_roll(index), *document);
     *document -= (uint32_t)index->first_documents[segment];
     return &index->list.segments[segment];
 }

@@ -4,7 +4,7 @@
 #include "base/handle.h"
 #include "index/manifest.h"
 #include "index/postings.h"
-#include "index/term_merge.h"
+#include "index/roll.h"
 #include "upend/index.h"
 
 struct upend_index {
@@ -26,6 +26,11 @@ extern const struct handle_kind index_kind;
         REQUIRE(err, __VA_ARGS__);                                                                           \
         TRY(handle_check((const void *[]){__VA_ARGS__}[0], &index_kind, err));                               \
     } while (0)
+
+static inline struct roll index_roll(const struct upend_index *index)
+{
+    return (struct roll){index->list, index->first_documents};
+}
 
 /* The segment that holds a document, whose number then becomes the segment's own. */
 const struct segment *locate_document(const struct upend_index *index, uint32_t *document);

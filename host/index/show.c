@@ -22,17 +22,16 @@ enum upend_status upend_index_show(const struct upend_index *index, const char *
     REQUIRE_INDEX(err, index, document, receive);
     if (!upend_index_stats(index).has_text)
         return FAIL(err, UPEND_ERR_INPUT, "%s holds no text; build it again with --store", index->path);
-    const struct roll roll = {index->list, index->first_documents};
     uint32_t found;
-    TRY(name_search(roll, &(struct crew){0}, (struct upend_strings){&document, 1}, as_printed, &found, err));
+    TRY(name_search(index_roll(index), &(struct crew){0}, (struct upend_strings){&document, 1}, as_printed,
+                    &found, err));
     if (found == NO_DOCUMENT)
         return FAIL(err, UPEND_ERR_INPUT, "%s has no document named '%.500s'%s", index->path, document,
                     as_printed ? "; names are as search and lookup print them" : "");
-    const size_t at = roll_segment_of(roll, found);
+    const struct segment *segment = locate_document(index, &found);
     struct stored_reader text = {0};
     const enum upend_status status =
-        stored_read(&text, &roll.list.segments[at], (uint32_t)(found - roll.first_documents[at]), pass_on,
-                    &(struct showing){receive, context}, err);
+        stored_read(&text, segment, found, pass_on, &(struct showing){receive, context}, err);
     stored_block_free(&text.block);
     return status;
 }

@@ -1,4 +1,4 @@
-/* The commands that change an index, or join several. */
+/* upend delete, and its lists of names. */
 #include "commands.h"
 #include "console.h"
 #include "upend/update.h"
@@ -6,18 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-static enum upend_status add(const struct options *options, struct upend_report *report,
-                             struct upend_error *err)
-{
-    return upend_add(options->arguments.items[0], &options->input, options->replace, &options->work, report,
-                     err);
-}
-
-enum exit_status run_add(struct options *options)
-{
-    return run_index_job(options, add);
-}
 
 /* Copies a list's lines, each with a NUL after it. */
 static bool copy_lines(FILE *list, const char *path, FILE *names)
@@ -85,21 +73,4 @@ enum exit_status run_delete(struct options *options)
     free(items);
     free(text);
     return status;
-}
-
-static enum upend_status merge(const struct options *options, struct upend_report *report,
-                               struct upend_error *err)
-{
-    const bool is_in_place = options->output.folder == options->arguments.items[0];
-    const struct upend_merge_output output = {.folder = is_in_place ? NULL : options->output.folder,
-                                              .overwrite = options->output.overwrite,
-                                              .partial = options->partial};
-    return upend_merge(options->arguments, &output, &options->work, report, err);
-}
-
-enum exit_status run_merge(struct options *options)
-{
-    if (!options->output.folder) /* For the summary. */
-        options->output.folder = options->arguments.items[0];
-    return run_index_job(options, merge);
 }
