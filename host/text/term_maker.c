@@ -130,7 +130,8 @@ bool term_is_spelling(const struct analyzer *analyzer, struct span spelling)
 
 void term_maker_free(struct term_maker *maker)
 {
-    sb_stemmer_delete(maker->stemmer);
+    if (maker->stemmer) /* The command loads libstemmer at its first call. */
+        sb_stemmer_delete(maker->stemmer);
     buffer_free(&maker->units);
     buffer_free(&maker->folded);
     buffer_free(&maker->stem);

@@ -94,7 +94,7 @@ ALWAYS_INLINE uint64_t mark_triples(const uint8_t *bytes, uint64_t leads, uint64
 
 /* `han` is what the segmenter has found in the block, or NULL. */
 ALWAYS_INLINE struct marks mark_standard(struct leaves leaves, struct block block,
-                                         const uint64_t *two_byte_words, const struct chinese_block *han,
+                                         const uint64_t **two_byte_words, const struct chinese_block *han,
                                          struct carry *carry)
 {
     const struct block_masks masks = leaves.fold(block.bytes, block.folded);
@@ -112,7 +112,9 @@ ALWAYS_INLINE struct marks mark_standard(struct leaves leaves, struct block bloc
     struct wide_marks wide = {marks.word | carry->spilled.word,
                               marks.forced_edge | carry->spilled.forced_edge};
     if (left) {
-        const struct pair_masks pairs = leaves.pairs(block.bytes, two_byte_words);
+        if (__builtin_expect(!*two_byte_words, 0)) /* Only now, so that a query in ASCII need not load ICU. */
+            *two_byte_words = characters_of_two_bytes();
+        const struct pair_masks pairs = leaves.pairs(block.bytes, *two_byte_words);
         const uint64_t leads = pairs.leads & left & ~after_han, word_leads = pairs.word_leads & leads;
         wide.word |= word_leads | (unsigned __int128)word_leads << 1;
         left &= ~(leads | leads << 1 | utf8_is_continuation(block.bytes[0]));
@@ -205,7 +207,7 @@ ALWAYS_INLINE void scan(struct tokenizer *tokenizer, struct span window, enum an
         else if (kind == ANALYZER_ENGLISH)
             marks = mark_english(leaves, block, &carry);
         else
-            marks = mark_standard(leaves, block, tokenizer->two_byte_words,
+            marks = mark_standard(leaves, block, &tokenizer->two_byte_words,
                                   kind == ANALYZER_CHINESE ? tokenizer->han + offset / 64 : NULL, &carry);
 
         const uint64_t follows_word = marks.word << 1 | word_before;
@@ -241,9 +243,7 @@ SIMD_EACH_LEVEL(DEFINE_SCAN)
 
 void tokenizer_init(struct tokenizer *tokenizer, const struct analyzer *analyzer)
 {
-    *tokenizer = (struct tokenizer){.analyzer = analyzer,
-                                    .scan = SIMD_PICK(scan, simd_level()),
-                                    .two_byte_words = characters_of_two_bytes()};
+    *tokenizer = (struct tokenizer){.analyzer = analyzer, .scan = SIMD_PICK(scan, simd_level())};
 }
 
 void tokenizer_free(struct tokenizer *tokenizer)
