@@ -112,7 +112,7 @@ static enum upend_status sort_records(struct sorter *sorter, struct crew *crew, 
         at = value.data + value.size;
     }
     if (crew)
-        TRY(string_sort(crew, items, count, err));
+        TRY(string_sort(crew, items, items + count, count, err));
     else
         string_sort_serial(items, items + count, count);
     restore_ties(items, count);

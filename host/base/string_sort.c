@@ -3,32 +3,60 @@
 #include "base/string_sort.h"
 
 #include "base/pages.h"
+#include "base/simd.h"
 #include <stdlib.h>
 
 enum {
-    INSERTION_MAX_ITEMS = 24,
+    FEW_ITEMS = 96,
     BUCKET_ITEMS = 8192,
     MAX_BUCKETS = 1024,
     SAMPLES_PER_BUCKET = 8,
     MAX_DEALERS = 256,
 };
 
-static inline bool is_less(const struct sort_item *a, const struct sort_item *b)
+/* Its eight bytes from `depth` on, which is a multiple of 8 from 8 up to its size. */
+static inline uint64_t prefix_at(const struct sort_item *item, size_t depth)
 {
-    if (a->prefix != b->prefix)
-        return a->prefix < b->prefix;
-    return span_compare(sort_item_text(a), sort_item_text(b)) < 0;
+    return item->holds ? (depth == 8 ? item->rest : 0) : sort_prefix(item->data + depth, item->size - depth);
 }
 
-static void insertion_sort_by_prefix(struct sort_item *items, size_t count)
+static inline uint64_t second_prefix(const struct sort_item *item)
 {
-    for (size_t i = 1; i < count; i++) {
-        const struct sort_item item = items[i];
-        size_t at = i;
-        for (; at && item.prefix < items[at - 1].prefix; at--)
-            items[at] = items[at - 1];
-        items[at] = item;
+    return item->size > 8 ? prefix_at(item, 8) : 0;
+}
+
+/* For items whose first two prefixes are equal. */
+static inline bool is_less(const struct sort_item *a, const struct sort_item *b)
+{
+    for (size_t depth = 16, end = min_u64(a->size, b->size); depth < end; depth += 8) {
+        const uint64_t left = prefix_at(a, depth), right = prefix_at(b, depth);
+        if (left != right)
+            return left < right;
     }
+    return a->size < b->size;
+}
+
+/* Sorts by the 32 bits of the prefix that follow `skipped_bits`. Each item counts the lesser ones, which
+ * takes no branch. Sets ties[i] to the number of equal items that begin at i, or to 0. */
+VECTORIZED static void sort_few(struct sort_item *items, struct sort_item *scratch, size_t count,
+                                unsigned skipped_bits, uint8_t ties[FEW_ITEMS])
+{
+    enum { LANES = 8 };
+    typedef int32_t lanes __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
+    int32_t keys[FEW_ITEMS] = {0}, ranks[FEW_ITEMS];
+    for (size_t i = 0; i < count; i++) {
+        scratch[i] = items[i];
+        keys[i] = (int32_t)(items[i].prefix << skipped_bits >> 32) ^ INT32_MIN;
+    }
+    for (size_t first = 0; first < count; first += LANES) {
+        lanes lesser = {0};
+        for (size_t i = 0; i < count; i++)
+            lesser -= *(const lanes *)(keys + first) > keys[i];
+        *(lanes *)(ranks + first) = lesser;
+    }
+    memset(ties, 0, FEW_ITEMS);
+    for (size_t i = 0; i < count; i++)
+        items[ranks[i] + ties[ranks[i]]++] = scratch[i];
 }
 
 /* For items with one prefix: moves those that end within it to the front, shortest first, and
@@ -50,18 +78,27 @@ static size_t descend(struct sort_item *items, size_t count, size_t depth)
             break;
     }
     for (size_t i = ended; i < count; i++)
-        items[i].prefix = sort_prefix(items[i].data + depth + 8, items[i].size - depth - 8);
+        items[i].prefix = prefix_at(&items[i], depth + 8);
     return ended;
 }
 
-/* Prefixes hold the bytes from `depth` on, and all strings agree before it. Recurses into all digits but the
- * commonest, so that the calls nest no deeper than log2(count) + INSERTION_MAX_ITEMS. */
+/* Prefixes hold the bytes from `depth` on, and all strings agree before it. At depth 0 it leaves them as they
+ * were. Recurses into all digits but the commonest, so that the calls nest no deeper than log2(count) +
+ * FEW_ITEMS. */
 static void radix_sort(struct sort_item *items, struct sort_item *scratch, size_t count, size_t depth)
 {
     while (count > 1) {
         uint64_t differing = 0;
         for (size_t i = 1; i < count; i++)
             differing |= items[i].prefix ^ items[0].prefix;
+        if (!differing && !depth) {
+            const uint64_t prefix = items->prefix;
+            const size_t ended = descend(items, count, 0);
+            radix_sort(items + ended, scratch, count - ended, 8);
+            for (size_t i = ended; i < count; i++)
+                items[i].prefix = prefix;
+            return;
+        }
         if (!differing) {
             const size_t ended = descend(items, count, depth);
             items += ended;
@@ -69,15 +106,12 @@ static void radix_sort(struct sort_item *items, struct sort_item *scratch, size_
             depth += 8;
             continue;
         }
-        if (count <= INSERTION_MAX_ITEMS) {
-            insertion_sort_by_prefix(items, count);
-            for (size_t first = 0, end = 1; end <= count; end++) {
-                if (end < count && items[end].prefix == items[first].prefix)
-                    continue;
-                if (end - first > 1)
-                    radix_sort(items + first, scratch, end - first, depth);
-                first = end;
-            }
+        if (count <= FEW_ITEMS) {
+            uint8_t ties[FEW_ITEMS];
+            sort_few(items, scratch, count, 64 - bit_width(differing), ties);
+            for (size_t i = 0; i < count; i++)
+                if (ties[i] > 1)
+                    radix_sort(items + i, scratch, ties[i], depth);
             return;
         }
 
@@ -112,13 +146,24 @@ void string_sort_serial(struct sort_item *items, struct sort_item *scratch, size
     radix_sort(items, scratch, count, 0);
 }
 
+/* Long strings are apt to share their prefixes. */
+static inline void prefetch_rest(const struct sort_item *item)
+{
+    if (item->size > SORT_HELD_MAX_BYTES) {
+        __builtin_prefetch(item->data + 8);
+        __builtin_prefetch(item->data + min_u64(item->size, 64));
+    }
+}
+
 struct sample_sort {
     struct sort_item *items, *dealt;
     uint16_t *bucket_of;
     size_t count, bucket_count, dealer_count, items_per_dealer;
     size_t *positions; /* [dealer][bucket]: a count at first, then where the next such item goes. */
-    uint64_t splitter_prefixes[MAX_BUCKETS];
+    uint64_t splitter_prefixes[MAX_BUCKETS], second_prefixes[MAX_BUCKETS];
     struct sort_item splitters[MAX_BUCKETS]; /* The least of each bucket but the first. */
+    /* How many splitters up to each share its prefix, and how many its second too. */
+    uint16_t ties[MAX_BUCKETS], second_ties[MAX_BUCKETS];
 };
 
 static void choose_splitters(struct sample_sort *sort)
@@ -129,33 +174,56 @@ static void choose_splitters(struct sample_sort *sort)
         samples[i] = sort->items[i * (sort->count / sample_count)];
     string_sort_serial(samples, samples + sample_count, sample_count);
     for (size_t i = 1; i < sort->bucket_count; i++) {
-        sort->splitters[i] = sort_item_make(sort_item_text(&samples[i * SAMPLES_PER_BUCKET]), 0);
+        sort->splitters[i] = samples[i * SAMPLES_PER_BUCKET];
         sort->splitter_prefixes[i] = sort->splitters[i].prefix;
+        sort->second_prefixes[i] = second_prefix(&sort->splitters[i]);
+        const bool is_tied = sort->splitter_prefixes[i - 1] == sort->splitter_prefixes[i];
+        sort->ties[i] = 1 + (is_tied ? sort->ties[i - 1] : 0);
+        sort->second_ties[i] = 1 + (is_tied && sort->second_prefixes[i - 1] == sort->second_prefixes[i]
+                                        ? sort->second_ties[i - 1]
+                                        : 0);
     }
 }
 
-static size_t find_bucket(const struct sample_sort *sort, const struct sort_item *item)
+/* For an item with the prefix of the splitter of `last`. */
+static uint16_t break_tie(const struct sample_sort *sort, const struct sort_item *item, size_t last)
 {
-    size_t bucket = 0;
-    for (size_t step = sort->bucket_count / 2; step; step /= 2)
-        bucket += sort->splitter_prefixes[bucket + step] <= item->prefix ? step : 0;
-    if (sort->splitter_prefixes[bucket] != item->prefix)
-        return bucket;
-    bucket = 0;
-    for (size_t step = sort->bucket_count / 2; step; step /= 2)
-        bucket += is_less(item, &sort->splitters[bucket + step]) ? 0 : step;
-    return bucket;
+    const uint64_t second = second_prefix(item);
+    const size_t before = last - sort->ties[last];
+    size_t bucket = before + last_not_above(sort->second_prefixes + before, sort->ties[last] + 1, second);
+    if (bucket == before || sort->second_prefixes[bucket] != second)
+        return (uint16_t)bucket;
+    size_t size = sort->second_ties[bucket] + 1;
+    for (bucket -= size - 1; size > 1; size -= size / 2)
+        bucket += is_less(item, &sort->splitters[bucket + size / 2]) ? 0 : size / 2;
+    return (uint16_t)bucket;
 }
 
 static enum upend_status classify(struct task *task)
 {
+    enum { STEP_ITEMS = 64 };
     struct sample_sort *sort = task->context;
     size_t *counts = sort->positions + task->item * sort->bucket_count;
     const struct stretch own = task_stretch(task, sort->items_per_dealer, sort->count);
-    for (size_t i = own.first; i < own.end; i++)
-        sort->bucket_of[i] = (uint16_t)find_bucket(sort, &sort->items[i]);
-    for (size_t i = own.first; i < own.end; i++)
-        counts[sort->bucket_of[i]]++;
+    for (size_t first = own.first; first < own.end; first += STEP_ITEMS) {
+        const struct sort_item *items = sort->items + first;
+        const size_t count = min_u64(STEP_ITEMS, own.end - first);
+        uint16_t *buckets = sort->bucket_of + first, tied[STEP_ITEMS];
+        size_t tied_count = 0;
+        for (size_t i = 0; i < count; i++)
+            buckets[i] =
+                (uint16_t)last_not_above(sort->splitter_prefixes, sort->bucket_count, items[i].prefix);
+        for (size_t i = 0; i < count; i++) {
+            tied[tied_count] = (uint16_t)i;
+            tied_count += sort->splitter_prefixes[buckets[i]] == items[i].prefix;
+        }
+        for (size_t i = 0; i < tied_count; i++)
+            prefetch_rest(&items[tied[i]]);
+        for (size_t i = 0; i < tied_count; i++)
+            buckets[tied[i]] = break_tie(sort, &items[tied[i]], buckets[tied[i]]);
+        for (size_t i = 0; i < count; i++)
+            counts[buckets[i]]++;
+    }
     return UPEND_OK;
 }
 
@@ -188,12 +256,8 @@ static enum upend_status finish_bucket(struct task *task)
     const size_t *ends = sort->positions + (sort->dealer_count - 1) * sort->bucket_count;
     const size_t start = task->item ? ends[task->item - 1] : 0, count = ends[task->item] - start;
     memcpy(sort->items + start, sort->dealt + start, count * sizeof *sort->items);
-    for (const struct sort_item *item = sort->items + start; item < sort->items + start + count; item++) {
-        if (item->size > 16) { /* Such strings are apt to share their prefixes. */
-            __builtin_prefetch(item->data + 8);
-            __builtin_prefetch(item->data + min_u64(item->size, 64));
-        }
-    }
+    for (size_t i = start; i < start + count; i++)
+        prefetch_rest(&sort->items[i]);
     string_sort_serial(sort->items + start, sort->dealt + start, count);
     return UPEND_OK;
 }
@@ -209,24 +273,25 @@ static enum upend_status run(struct crew *crew, struct sample_sort *sort, struct
     return parallel_for(crew, sort->bucket_count, finish_bucket, sort, err);
 }
 
-enum upend_status string_sort(struct crew *crew, struct sort_item *items, size_t count,
-                              struct upend_error *err)
+enum upend_status string_sort(struct crew *crew, struct sort_item *items, struct sort_item *scratch,
+                              size_t count, struct upend_error *err)
 {
     if (count < 2 * SAMPLES_PER_BUCKET) {
-        struct sort_item scratch[2 * SAMPLES_PER_BUCKET];
-        string_sort_serial(items, scratch, count);
+        struct sort_item few[2 * SAMPLES_PER_BUCKET];
+        string_sort_serial(items, few, count);
         return UPEND_OK;
     }
     struct sample_sort sort = {.items = items, .count = count};
     sort.bucket_count = min_u64((size_t)1 << bit_width(count / BUCKET_ITEMS), MAX_BUCKETS);
     sort.items_per_dealer = max_u64(BUCKET_ITEMS, divide_up(count, min_u64(4 * crew->threads, MAX_DEALERS)));
     sort.dealer_count = divide_up(count, sort.items_per_dealer);
-    sort.dealt = pages_alloc(count * sizeof *sort.dealt);
+    sort.dealt = scratch ? scratch : pages_alloc(count * sizeof *sort.dealt);
     sort.bucket_of = pages_alloc(count * sizeof *sort.bucket_of);
     sort.positions = calloc(sort.dealer_count * sort.bucket_count, sizeof *sort.positions);
 
     const enum upend_status status = run(crew, &sort, err);
-    pages_free(sort.dealt, count * sizeof *sort.dealt);
+    if (!scratch)
+        pages_free(sort.dealt, count * sizeof *sort.dealt);
     pages_free(sort.bucket_of, count * sizeof *sort.bucket_of);
     free(sort.positions);
     return status;

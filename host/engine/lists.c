@@ -52,7 +52,7 @@ static void scatter_located(const struct slab *slab, struct stretch own, uint32_
 }
 
 static bool encode(void *context, unsigned worker, const void *entries, size_t count, struct arena *arena,
-                   struct span *list)
+                   struct small_span *list)
 {
     const struct lists *lists = context;
     struct list_writer *writer = &lists->writers[worker];
@@ -67,11 +67,7 @@ static bool encode(void *context, unsigned worker, const void *entries, size_t c
     }
     struct span encoded;
     writer->posting_count += list_finish(&writer->encoder, &encoded);
-    uint8_t *copy = arena_alloc(arena, encoded.size);
-    if (copy)
-        copy_padded(copy, encoded);
-    *list = (struct span){copy, encoded.size};
-    return copy && !writer->encoder.list.failed;
+    return small_span_copy(list, encoded, arena) && !writer->encoder.list.failed;
 }
 
 struct reducer lists_reducer(struct lists *lists)

@@ -36,7 +36,7 @@ static struct span value_at(uint64_t entry)
 }
 
 static bool encode_values(void *context, unsigned worker, const void *addresses, size_t count,
-                          struct arena *arena, struct span *list)
+                          struct arena *arena, struct small_span *list)
 {
     (void)context;
     (void)worker;
@@ -47,7 +47,7 @@ static bool encode_values(void *context, unsigned worker, const void *addresses,
         size += value_at(entries[i]).size;
     }
     uint8_t *out = arena_alloc(arena, size);
-    *list = (struct span){out, size};
+    *list = small_span_refer((struct span){out, size});
     for (size_t i = 0; out && i < count; i++)
         out = copy_padded(out, value_at(entries[i]));
     return out != NULL;

@@ -13,7 +13,7 @@ enum {
     SAMPLES_PER_RANGE = 4,
     SHARE_BYTES = 512 << 10,    /* Of the term table, for one task. */
     MAX_TERMS_PER_CHUNK = 1024, /* Shares are made of chunks. */
-    PREFETCH_TERMS = 8,
+    PREFETCH_TERMS = 32,
 };
 
 struct gatherer {
@@ -29,10 +29,12 @@ struct reduction {
     struct buffer slabs;     /* const struct slab * */
     struct buffer range_ids; /* uint32_t: each range's first id, and then the limit. */
     struct gatherer *gatherers;
-    struct span *lists; /* For each id. */
+    struct small_span *lists; /* For each id. */
+    size_t lists_bytes;
 
     struct vocabulary vocabulary; /* The run's. */
     size_t terms_per_chunk;
+    struct small_span *ordered_lists;
     uint64_t *chunk_bytes;
     struct buffer shares; /* size_t: each share's first term, and then their number. */
 };
@@ -144,7 +146,7 @@ static size_t chunk_count(const struct reduction *reduction)
     return divide_up(reduction->vocabulary.count, reduction->terms_per_chunk);
 }
 
-static enum upend_status measure_chunks(struct task *task)
+static enum upend_status order_chunks(struct task *task)
 {
     const struct reduction *reduction = task->context;
     const struct vocabulary *vocabulary = &reduction->vocabulary;
@@ -152,8 +154,13 @@ static enum upend_status measure_chunks(struct task *task)
     for (size_t chunk = own.first; chunk < own.end; chunk++) {
         uint64_t bytes = 0;
         const size_t first = chunk * reduction->terms_per_chunk;
-        for (size_t i = first; i < min_u64(first + reduction->terms_per_chunk, vocabulary->count); i++)
-            bytes += vocabulary->terms[i].size + reduction->lists[vocabulary->terms[i].value].size;
+        for (size_t i = first; i < min_u64(first + reduction->terms_per_chunk, vocabulary->count); i++) {
+            const size_t ahead = min_u64(i + PREFETCH_TERMS, vocabulary->count - 1);
+            __builtin_prefetch(&reduction->lists[vocabulary->terms[ahead].value]);
+            const struct small_span *list = &reduction->lists[vocabulary->terms[i].value];
+            reduction->ordered_lists[i] = *list;
+            bytes += vocabulary->terms[i].size + small_span_bytes(list).size;
+        }
         reduction->chunk_bytes[chunk] = bytes;
     }
     return UPEND_OK;
@@ -163,10 +170,10 @@ static enum upend_status plan_shares(struct reduction *reduction, struct crew *c
 {
     reduction->terms_per_chunk = clamp_u64(reduction->vocabulary.count / 4096, 1, MAX_TERMS_PER_CHUNK);
     reduction->chunk_bytes = calloc(chunk_count(reduction) + 1, sizeof *reduction->chunk_bytes);
-    if (!reduction->chunk_bytes)
+    reduction->ordered_lists = pages_alloc(reduction->lists_bytes);
+    if (!reduction->chunk_bytes || !reduction->ordered_lists)
         return FAIL_MEMORY(err, "reducing");
-    TRY(parallel_for(crew, divide_up(chunk_count(reduction), CHUNKS_PER_TASK), measure_chunks, reduction,
-                     err));
+    TRY(parallel_for(crew, divide_up(chunk_count(reduction), CHUNKS_PER_TASK), order_chunks, reduction, err));
     for (size_t chunk = 0, bytes = SHARE_BYTES; chunk < chunk_count(reduction);
          bytes += reduction->chunk_bytes[chunk++]) {
         if (bytes >= SHARE_BYTES) {
@@ -183,15 +190,16 @@ static enum upend_status fill_terms(struct task *task, struct table_builder *bui
     const struct reduction *reduction = task->context;
     const struct sort_item *terms = reduction->vocabulary.terms;
     const size_t *bounds = BUFFER_ITEMS(&reduction->shares, size_t) + task->item;
+    uint8_t room[SORT_HELD_MAX_BYTES + PADDING_BYTES] = {0};
     for (size_t i = bounds[0]; i < bounds[1]; i++) {
-        if (i + 2 * PREFETCH_TERMS < bounds[1]) {
-            __builtin_prefetch(&reduction->lists[terms[i + 2 * PREFETCH_TERMS].value]);
-            __builtin_prefetch(terms[i + 2 * PREFETCH_TERMS].data);
-            __builtin_prefetch(reduction->lists[terms[i + PREFETCH_TERMS].value].data);
-        }
-        const struct span list = reduction->lists[terms[i].value];
+        const size_t ahead = min_u64(i + PREFETCH_TERMS, bounds[1] - 1);
+        const uint8_t *later_term = terms[ahead].holds ? room : terms[ahead].data;
+        __builtin_prefetch(later_term);
+        __builtin_prefetch(later_term + 31);
+        __builtin_prefetch(small_span_bytes(&reduction->ordered_lists[ahead]).data);
+        const struct span list = small_span_bytes(&reduction->ordered_lists[i]);
         if (list.size)
-            table_add_term(builder, sort_item_text(&terms[i]), list);
+            table_add_term(builder, sort_item_spell(&terms[i], room), list);
     }
     return UPEND_OK;
 }
@@ -232,11 +240,12 @@ static enum upend_status reduce(struct reduction *reduction, struct job *job, st
 enum upend_status reduce_passage(struct job *job, struct run *run, size_t passage, struct reducer reducer,
                                  struct segment_writer *writer, struct upend_error *err)
 {
-    const size_t lists_bytes = dictionary_id_limit(run->dictionary) * sizeof(struct span);
+    const size_t lists_bytes = small_span_array_bytes(dictionary_id_limit(run->dictionary));
     struct reduction reduction = {.reducer = reducer,
                                   .passage = passage,
                                   .gatherers = crew_alloc(&job->crew, sizeof *reduction.gatherers),
-                                  .lists = pages_alloc(lists_bytes)};
+                                  .lists = pages_alloc(lists_bytes),
+                                  .lists_bytes = lists_bytes};
     const enum upend_status status = reduction.gatherers && reduction.lists
                                          ? reduce(&reduction, job, run, writer, err)
                                          : FAIL_MEMORY(err, "reducing");
@@ -246,6 +255,7 @@ enum upend_status reduce_passage(struct job *job, struct run *run, size_t passag
         arena_free(&reduction.gatherers[i].lists);
     free(reduction.gatherers);
     pages_free(reduction.lists, lists_bytes);
+    pages_free(reduction.ordered_lists, lists_bytes);
     free(reduction.chunk_bytes);
     buffer_free(&reduction.slabs);
     buffer_free(&reduction.range_ids);

@@ -2,6 +2,7 @@
  * from all of its pairs. */
 #ifndef UPEND_ENGINE_REDUCE_H
 #define UPEND_ENGINE_REDUCE_H
+#include "base/small_span.h"
 #include "engine/job.h"
 #include "engine/run.h"
 #include "index/segment_writer.h"
@@ -15,7 +16,7 @@ struct reducer {
      * drops the term. False when memory is short. Entries past `count` may be read, up to REDUCE_READ_AHEAD.
      */
     bool (*encode)(void *context, unsigned worker, const void *entries, size_t count, struct arena *arena,
-                   struct span *list);
+                   struct small_span *list);
     void *context;
     bool has_positions;
 };

@@ -49,8 +49,7 @@ enum upend_status list_store_put(struct list_store *store, unsigned worker, size
     if (!entry)
         return FAIL_MEMORY(err, "the postings");
     copy_padded(copy_padded(copy_padded(entry, list->term), (struct span){head, head_bytes}), list->bytes);
-    store->items[item] = (struct sort_item){sort_prefix(list->term.data, list->term.size), entry,
-                                            (uint32_t)list->term.size, (uint32_t)value_bytes};
+    store->items[item] = sort_item_make((struct span){entry, list->term.size}, (uint32_t)value_bytes);
     return UPEND_OK;
 }
 
@@ -125,7 +124,7 @@ static enum upend_status sort_run(struct list_store *store, struct upend_error *
     struct checking checking = {.store = store};
     TRY(parallel_for(crew, divide_up(kept, ITEMS_PER_CHECK), check_order, &checking, err));
     if (checking.is_out_of_order) {
-        TRY(string_sort(crew, store->items, kept, err));
+        TRY(string_sort(crew, store->items, NULL, kept, err));
         checking.is_sorted_once = true;
         TRY(parallel_for(crew, divide_up(kept, ITEMS_PER_CHECK), check_order, &checking, err));
     }

@@ -50,4 +50,20 @@ bool postings_next(struct postings_decoder *decoder, struct posting_block *block
 bool postings_next_documents(struct postings_decoder *decoder, struct posting_block *block);
 bool postings_read_counts(struct postings_decoder *decoder, struct posting_block *block);
 
+struct posting {
+    uint32_t document;
+    uint64_t count;
+};
+
+/* The posting of a sound list that has only one, without a decoder. For any other list, its count is 0. */
+static inline struct posting postings_only(struct span list, uint64_t document_limit, bool has_positions)
+{
+    struct cursor cursor = cursor_over(list);
+    const uint64_t code = cursor_varint(&cursor);
+    if (!(code & 1) || code >> 2 >= document_limit)
+        return (struct posting){0};
+    const uint64_t count = code & 2 ? 1 : cursor_varint(&cursor);
+    return (struct posting){(uint32_t)(code >> 2), has_positions || !cursor_left(&cursor) ? count : 0};
+}
+
 #endif

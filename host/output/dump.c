@@ -5,6 +5,7 @@
 #include "output/folder.h"
 #include <stdlib.h>
 
+/* Moves the merge on. */
 static enum upend_status write_term(const struct dumping *dumping, struct dumper *dumper,
                                     struct line_writer *writer)
 {
@@ -35,7 +36,33 @@ static enum upend_status write_term(const struct dumping *dumping, struct dumper
     }
     if (!line_per_posting)
         line_close(writer->out, shape);
-    return UPEND_OK;
+    return term_merge_next(&dumper->merge, err);
+}
+
+/* Its count is 0 unless the term has exactly one. */
+static struct posting only_posting(const struct upend_index *index, const struct term_merge *merge)
+{
+    const struct segment *segment = &index->list.segments[merge->values->segment];
+    if (merge->value_count > 1)
+        return (struct posting){0};
+    struct posting only =
+        postings_only(merge->values->bytes, segment->footer.totals.documents, segment->has_positions);
+    only.document += (uint32_t)index->first_documents[merge->values->segment];
+    return only;
+}
+
+/* Most terms have one posting. Its name is fetched while the merge moves on. */
+static enum upend_status write_rare_term(const struct dumping *dumping, struct dumper *dumper,
+                                         struct posting posting, struct line_writer *writer)
+{
+    const struct small_span *name = &dumping->names.written[posting.document];
+    __builtin_prefetch(name);
+    line_choose_part_of(writer, dumper->merge.term);
+    line_open(writer->out, dumping->shape, dumper->merge.term);
+    TRY(term_merge_next(&dumper->merge, writer->task->err));
+    line_add_posting(writer->out, dumping->shape, &no_glue, small_span_bytes(name), posting.count);
+    line_close(writer->out, dumping->shape);
+    return line_writer_check(writer);
 }
 
 static enum upend_status write_terms(struct task *task, struct line_writer *writer)
@@ -45,8 +72,9 @@ static enum upend_status write_terms(struct task *task, struct line_writer *writ
     TRY(term_merge_begin(&dumper->merge, dumping->ordering.index->list, &dumping->ranges, task->item,
                          task->err));
     while (dumper->merge.has_term) {
-        TRY(write_term(dumping, dumper, writer));
-        TRY(term_merge_next(&dumper->merge, task->err));
+        const struct posting only = only_posting(dumping->ordering.index, &dumper->merge);
+        TRY(only.count && dumping->names.written ? write_rare_term(dumping, dumper, only, writer)
+                                                 : write_term(dumping, dumper, writer));
     }
     return UPEND_OK;
 }

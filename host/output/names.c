@@ -68,12 +68,13 @@ static enum upend_status load_names(struct task *task)
         struct span written = name;
         TRY(name_escape(names, &loader->fetcher, &written, task->err));
         const bool ranks_raw = loading->items && written.size != name.size && !names->shape->key_holds_name;
-        if (!keep(&loader->arena, &written) || (ranks_raw && !keep(&loader->arena, &name)))
+        if (!small_span_copy(&names->written[document], written, &loader->arena) ||
+            (ranks_raw && !keep(&loader->arena, &name)))
             return FAIL_MEMORY(task->err, "the document names");
-        names->written[document] = written;
+        written = small_span_bytes(&names->written[document]);
         loader->bytes += written.size;
         if (loading->items)
-            loading->items[document] = sort_item_make(ranks_raw ? name : written, (uint32_t)document);
+            loading->items[document] = sort_item_hold(ranks_raw ? name : written, (uint32_t)document);
         if (loader->arena.used_bytes - loader->booked_bytes >= BOOKING_BYTES) {
             loading->used_bytes += loader->arena.used_bytes - loader->booked_bytes;
             loader->booked_bytes = loader->arena.used_bytes;
@@ -121,7 +122,7 @@ static enum upend_status hold_all(struct loading *loading, bool with_ranks, stru
                                   struct upend_error *err)
 {
     struct name_list *names = loading->names;
-    names->written = pages_alloc(names->count * sizeof *names->written);
+    names->written = pages_alloc(small_span_array_bytes(names->count));
     if (with_ranks) {
         names->ranks = pages_alloc(names->count * sizeof *names->ranks);
         loading->items = pages_alloc(names->count * sizeof *loading->items);
@@ -131,7 +132,7 @@ static enum upend_status hold_all(struct loading *loading, bool with_ranks, stru
     TRY(visit_names(loading, load_names, crew, err));
     if (!with_ranks || loading->used_bytes > loading->max_bytes)
         return UPEND_OK;
-    TRY(string_sort(crew, loading->items, names->count, err));
+    TRY(string_sort(crew, loading->items, NULL, names->count, err));
     return parallel_for(crew, divide_up(names->count, NAMES_PER_TASK), note_ranks, loading, err);
 }
 
@@ -165,7 +166,7 @@ static void drop_held(struct name_list *names)
 {
     for (unsigned i = 0; i < names->loader_count; i++)
         arena_free(&names->loaders[i].arena);
-    pages_free(names->written, names->count * sizeof *names->written);
+    pages_free(names->written, small_span_array_bytes(names->count));
     pages_free(names->ranks, names->count * sizeof *names->ranks);
     names->written = NULL;
     names->ranks = NULL;
@@ -182,7 +183,7 @@ enum upend_status name_list_load(struct name_list *names, const struct upend_ind
         return FAIL_MEMORY(err, "the document names");
     names->loader_count = crew->threads;
     struct loading loading = {.names = names, .index = index, .max_bytes = allowance.bytes};
-    loading.used_bytes = names->count * (sizeof(struct span) + (with_ranks ? RANKING_BYTES : 0));
+    loading.used_bytes = names->count * (sizeof(struct small_span) + (with_ranks ? RANKING_BYTES : 0));
     const enum upend_status status =
         loading.used_bytes <= loading.max_bytes ? hold_all(&loading, with_ranks, crew, err) : UPEND_OK;
     pages_free(loading.items, names->count * sizeof *loading.items);
@@ -210,7 +211,7 @@ void name_list_prefetch(const struct name_list *names, const struct posting_bloc
     const uint64_t *starts = BUFFER_ITEMS(&names->group_starts, uint64_t);
     for (size_t i = 0; i < block->count; i++) {
         if (names->written) {
-            __builtin_prefetch(names->written[block->documents[i]].data);
+            __builtin_prefetch(small_span_bytes(&names->written[block->documents[i]]).data);
         } else {
             const uint64_t start = starts[(uint64_t)block->documents[i] >> names->group_bits];
             const uint8_t *group = names->stash.resident + min_u64(start, names->stash.resident_bytes);

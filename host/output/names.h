@@ -1,6 +1,7 @@
 /* The document names of an index, ready to be copied into lines. */
 #ifndef UPEND_OUTPUT_NAMES_H
 #define UPEND_OUTPUT_NAMES_H
+#include "base/small_span.h"
 #include "base/stash.h"
 #include "index/index.h"
 #include "output/style.h"
@@ -24,8 +25,8 @@ struct name_list {
     uint64_t bytes; /* About what they take together. */
 
     /* If they fit the allowance: */
-    struct span *written; /* As the shape writes them. Padded. */
-    uint32_t *ranks;      /* Each name's position in byte order, if asked for. */
+    struct small_span *written; /* As the shape writes them. Padded. */
+    uint32_t *ranks;            /* Each name's position in byte order, if asked for. */
     struct name_loader *loaders;
     unsigned loader_count;
 

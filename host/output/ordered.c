@@ -4,8 +4,8 @@
 
 #include "base/keyed_sort.h"
 
-/* A posting, its key, and the copy that sorting takes. */
-enum { HELD_POSTING_BYTES = 3 * sizeof(struct keyed) };
+/* With the copy that sorting takes. */
+enum { HELD_POSTING_BYTES = 2 * sizeof(struct keyed) };
 
 static uint64_t key_of(const struct ordering *ordering, const struct posting_block *block, size_t at)
 {
@@ -14,29 +14,47 @@ static uint64_t key_of(const struct ordering *ordering, const struct posting_blo
                                                   : ~block->documents[at];
 }
 
-/* Gives up if the list is too long. */
+static void reverse(struct keyed *items, size_t count)
+{
+    for (size_t i = 0; i < count / 2; i++) {
+        const struct keyed item = items[i];
+        items[i] = items[count - 1 - i];
+        items[count - 1 - i] = item;
+    }
+}
+
+/* Gives up if the list is too long, or a count does not fit 32 bits. */
 static enum upend_status hold(struct ordered_postings *ordered, const struct ordering *ordering,
                               struct upend_error *err)
 {
     /* A longer list would take too long between two looks at whether the job is cancelled. */
     const size_t most = min_u64(ordering->allowance.bytes / HELD_POSTING_BYTES, 16 * MIB);
     const struct posting_block *block = &ordered->reader.block;
-    ordered->postings.size = ordered->order.size = 0;
-    do {
-        TRY(posting_reader_pass(&ordered->reader, err));
-        if (BUFFER_COUNT(&ordered->postings, struct keyed) + block->count > most) {
+    struct buffer *held = &ordered->held;
+    held->size = 0;
+    TRY(posting_reader_pass(&ordered->reader, err));
+    while (block->count) {
+        struct keyed *postings = (void *)buffer_reserve(held, block->count * sizeof *postings);
+        if (!postings)
+            return FAIL_MEMORY(err, "ordering postings");
+        uint64_t all_counts = 0;
+        for (size_t i = 0; i < block->count; i++) {
+            postings[i] =
+                (struct keyed){key_of(ordering, block, i), block->counts[i] << 32 | block->documents[i]};
+            all_counts |= block->counts[i];
+        }
+        held->size += block->count * sizeof *postings;
+        if (BUFFER_COUNT(held, struct keyed) > most || all_counts > UINT32_MAX) {
             ordered->way = POSTINGS_SORTED;
             return UPEND_OK;
         }
-        for (size_t i = 0; i < block->count; i++) {
-            keyed_append(&ordered->order, key_of(ordering, block, i),
-                         BUFFER_COUNT(&ordered->postings, struct keyed));
-            keyed_append(&ordered->postings, block->documents[i], block->counts[i]);
-        }
-    } while (block->count);
-    keyed_sort(&ordered->order);
-    TRY(buffer_check(&ordered->postings, "ordering postings", err));
-    return buffer_check(&ordered->order, "ordering postings", err);
+        TRY(posting_reader_pass(&ordered->reader, err));
+    }
+    if (ordering->order == UPEND_ORDER_REVERSE)
+        reverse(BUFFER_ITEMS(held, struct keyed), BUFFER_COUNT(held, struct keyed));
+    else
+        keyed_sort(held);
+    return buffer_check(held, "ordering postings", err);
 }
 
 static enum upend_status add_to_sorter(struct ordered_postings *ordered, const struct ordering *ordering,
@@ -60,8 +78,7 @@ static enum upend_status add_to_sorter(struct ordered_postings *ordered, const s
 static enum upend_status sort(struct ordered_postings *ordered, const struct ordering *ordering,
                               struct upend_error *err)
 {
-    buffer_free(&ordered->postings);
-    buffer_free(&ordered->order);
+    buffer_free(&ordered->held);
     sorter_begin(&ordered->sorter, ordering->allowance);
     do {
         TRY(posting_reader_pass(&ordered->reader, err));
@@ -115,13 +132,13 @@ enum upend_status ordered_next(struct ordered_postings *ordered, struct upend_er
     if (ordered->way != POSTINGS_HELD)
         return next_sorted(ordered, err);
     struct posting_block *block = &ordered->reader.block;
-    const struct keyed *order = BUFFER_ITEMS(&ordered->order, struct keyed);
-    block->count = min_u64(BLOCK_POSTINGS, BUFFER_COUNT(&ordered->order, struct keyed) - ordered->passed);
-    for (size_t i = 0; i < block->count; i++) {
-        const struct keyed posting =
-            BUFFER_ITEMS(&ordered->postings, struct keyed)[order[ordered->passed++].value];
-        block->documents[i] = (uint32_t)posting.key;
-        block->counts[i] = posting.value;
+    const size_t first = ordered->passed;
+    block->count = min_u64(BLOCK_POSTINGS, BUFFER_COUNT(&ordered->held, struct keyed) - first);
+    ordered->passed += block->count;
+    for (size_t i = 0, count = block->count; i < count; i++) {
+        const uint64_t posting = BUFFER_ITEMS(&ordered->held, struct keyed)[first + i].value;
+        block->documents[i] = (uint32_t)posting;
+        block->counts[i] = posting >> 32;
     }
     return UPEND_OK;
 }
@@ -141,8 +158,7 @@ enum upend_status ordered_fetch_name(struct ordered_postings *ordered, size_t at
 
 void ordered_free(struct ordered_postings *ordered)
 {
-    buffer_free(&ordered->postings);
-    buffer_free(&ordered->order);
+    buffer_free(&ordered->held);
     sorter_free(&ordered->sorter);
     name_fetcher_free(&ordered->fetcher);
 }

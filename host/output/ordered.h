@@ -18,7 +18,7 @@ struct ordered_postings {
     const struct name_list *names;
     struct name_fetcher fetcher;
     enum { POSTINGS_STREAMED, POSTINGS_HELD, POSTINGS_SORTED, POSTINGS_SORTED_BY_TEXT } way;
-    struct buffer postings, order; /* If held, struct keyed: (document, count), and (sort key, position). */
+    struct buffer held; /* struct keyed: a sort key, and a count above a document. */
     struct sorter sorter;
     size_t passed;
 };
@@ -40,14 +40,14 @@ UPEND_MUST_CHECK static inline enum upend_status ordered_name(struct ordered_pos
 {
     if (!ordered->names->written)
         return ordered_fetch_name(ordered, at, name, err);
-    *name = ordered->names->written[ordered->reader.block.documents[at]];
+    *name = small_span_bytes(&ordered->names->written[ordered->reader.block.documents[at]]);
     return UPEND_OK;
 }
 
 /* What it keeps for the next term. */
 static inline size_t ordered_held_bytes(const struct ordered_postings *ordered)
 {
-    return ordered->postings.capacity + ordered->order.capacity + ordered->sorter.records.capacity +
+    return ordered->held.capacity + ordered->sorter.records.capacity +
            (ordered->sorter.runs.size ? ordered->sorter.allowance.bytes : 0);
 }
 

@@ -45,11 +45,19 @@ void append_name(struct buffer *out, const struct line_shape *shape, struct span
 void append_listed_name(struct buffer *out, struct span name);
 size_t unescape_listed_name(uint8_t *text, size_t size);
 
+static inline void append_glue(struct buffer *out, const struct glue *glue)
+{
+    uint8_t *at = buffer_reserve(out, sizeof *glue);
+    if (at)
+        buffer_commit(out, glue_put(at, glue));
+}
+
+/* `term` is padded. */
 static inline void line_open(struct buffer *out, const struct line_shape *shape, struct span term)
 {
-    buffer_append_span(out, glue_span(&shape->opening));
-    (shape->is_json ? append_json_text : buffer_append_span)(out, term);
-    buffer_append_span(out, glue_span(&shape->after_term));
+    append_glue(out, &shape->opening);
+    (shape->is_json ? append_json_text : buffer_append_padded)(out, term);
+    append_glue(out, &shape->after_term);
 }
 
 /* `name` is padded, and as append_name wrote it. `before` is no_glue for the first posting. */
@@ -60,16 +68,15 @@ static inline void line_add_posting(struct buffer *out, const struct line_shape 
     if (!at)
         return;
     at = glue_put(at, before);
-    for (size_t done = 0; done < name.size; done += 64)
+    memcpy(at, name.data, 16);
+    for (size_t done = 16; done < name.size; done += 64)
         memcpy(at + done, name.data + done, 64);
     buffer_commit(out, decimal_put(glue_put(at + name.size, &shape->after_name), count));
 }
 
 static inline void line_close(struct buffer *out, const struct line_shape *shape)
 {
-    uint8_t *at = buffer_reserve(out, sizeof shape->closing);
-    if (at)
-        buffer_commit(out, glue_put(at, &shape->closing));
+    append_glue(out, &shape->closing);
 }
 
 extern const struct glue no_glue;

@@ -9,9 +9,14 @@ enum {
     ID_BLOCK = 256,
     COUNT_EVERY_ENTRIES = 256,
     SLOTS_PER_TASK = 1 << 14,
-    /* The table grows when it is half full. What threads add before they notice fits a further quarter. */
+    /* What threads add before they notice that the table is full fits a quarter of it. */
     MIN_SLOTS_PER_THREAD = 4 * (2 * LOOKUP_MAX_KEYS + COUNT_EVERY_ENTRIES),
 };
+
+static size_t entry_limit_of(const struct term_table *table)
+{
+    return table->slot_count / 3 * 2;
+}
 
 static void choose_hash(struct dictionary *dictionary)
 {
@@ -47,7 +52,7 @@ enum upend_status dictionary_create(unsigned threads, size_t expected_terms, str
         pthread_mutex_init(&dictionary->seats[i].mutex, NULL);
     pthread_mutex_init(&dictionary->growth_mutex, NULL);
     pthread_cond_init(&dictionary->grown, NULL);
-    dictionary->entry_limit = slot_count / 2;
+    dictionary->entry_limit = entry_limit_of(&dictionary->table);
     dictionary->id_limit = ID_FIRST_TERM;
     *out = dictionary;
     return UPEND_OK;
@@ -101,7 +106,7 @@ static void move_share(struct dictionary *dictionary)
     dictionary->table.slot_count = dictionary->larger.slot_count;
     dictionary->table.shift = dictionary->larger.shift;
     dictionary->larger.slots = NULL;
-    atomic_store(&dictionary->entry_limit, dictionary->table.slot_count / 2);
+    atomic_store(&dictionary->entry_limit, entry_limit_of(&dictionary->table));
     pthread_cond_broadcast(&dictionary->grown);
 }
 
@@ -155,12 +160,17 @@ uint32_t dictionary_next_id(struct dictionary *dictionary, struct dictionary_sea
 
 uint64_t dictionary_peak_bytes(const struct dictionary *dictionary)
 {
-    /* Just after it has grown, the table has four slots for each entry. */
+    /* Just after it has grown, the table has three slots for each entry. The old table is then as large as
+     * the vocabulary will be. */
     const uint64_t entries = atomic_load(&dictionary->entry_count);
-    const uint64_t slots = max_u64(2 * atomic_load(&dictionary->entry_limit), 4 * entries);
-    return slots * sizeof(struct slot) + entries * 2 * sizeof(struct sort_item) +
+    const uint64_t slots = max_u64(atomic_load(&dictionary->entry_limit) / 2 * 3, 3 * entries);
+    return slots * sizeof(struct slot) + entries * sizeof(struct sort_item) +
            atomic_load(&dictionary->long_bytes);
 }
+
+_Static_assert((int)INLINE_MAX_BYTES <= SORT_HELD_MAX_BYTES &&
+                   2 * sizeof(struct sort_item) <= 3 * sizeof(struct slot),
+               "a table that is not full can serve as the sort's scratch");
 
 struct gathering {
     const struct term_table *table;
@@ -188,12 +198,12 @@ static enum upend_status gather_terms(struct task *task)
         const uint64_t high = atomic_load_explicit(&slots[holding[i]].high, memory_order_relaxed);
         struct span term = slot_spelling(&slots[holding[i]], high);
         term.size -= gathering->has_marked_terms && term.data[term.size - 1] == TERM_ONLY_MARK;
-        out[i] = sort_item_make(term, (uint32_t)(high >> ID_SHIFT));
+        out[i] = sort_item_hold(term, (uint32_t)(high >> ID_SHIFT));
     }
     return UPEND_OK;
 }
 
-enum upend_status dictionary_sort(const struct dictionary *dictionary, struct crew *crew,
+enum upend_status dictionary_sort(struct dictionary *dictionary, struct crew *crew,
                                   struct vocabulary *vocabulary, struct upend_error *err)
 {
     *vocabulary = (struct vocabulary){.capacity = dictionary_id_limit(dictionary)};
@@ -204,7 +214,13 @@ enum upend_status dictionary_sort(const struct dictionary *dictionary, struct cr
     TRY(parallel_for(crew, divide_up(dictionary->table.slot_count, SLOTS_PER_TASK), gather_terms, &gathering,
                      err));
     vocabulary->count = gathering.count;
-    return string_sort(crew, vocabulary->terms, vocabulary->count, err);
+    /* The terms no longer point into the table, and fresh pages are dear. */
+    struct term_table *table = &dictionary->table;
+    if (vocabulary->count > entry_limit_of(table))
+        term_table_free(table);
+    TRY(string_sort(crew, vocabulary->terms, (void *)table->slots, vocabulary->count, err));
+    term_table_free(table);
+    return UPEND_OK;
 }
 
 void vocabulary_free(struct vocabulary *vocabulary)

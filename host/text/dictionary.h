@@ -73,15 +73,15 @@ static inline uint32_t dictionary_id_limit(const struct dictionary *dictionary)
 /* The most memory that the present entries can need, through growth and dictionary_sort. */
 uint64_t dictionary_peak_bytes(const struct dictionary *dictionary);
 
-/* The terms in byte order, each with its id as the value. They point into the dictionary. */
+/* The terms in byte order, each with its id as the value. Long ones point into the dictionary. */
 struct vocabulary {
     struct sort_item *terms;
     size_t count;
     size_t capacity;
 };
 
-/* No lookup may be at work. Free the vocabulary on failure too. */
-UPEND_MUST_CHECK enum upend_status dictionary_sort(const struct dictionary *dictionary, struct crew *crew,
+/* Ends all looking up, and frees the table. Free the vocabulary on failure too. */
+UPEND_MUST_CHECK enum upend_status dictionary_sort(struct dictionary *dictionary, struct crew *crew,
                                                    struct vocabulary *vocabulary, struct upend_error *err);
 void vocabulary_free(struct vocabulary *vocabulary);
 

@@ -152,14 +152,24 @@ static enum upend_status enter(struct lookup *lookup, struct probe *probe, uint3
     return UPEND_OK;
 }
 
+enum { CHAINS_AHEAD = 16 };
+
+/* The quick pass has fetched its first slot. */
+static inline void prefetch_chain(const struct term_table *table, uint32_t home)
+{
+    __builtin_prefetch(&table->slots[home] + 4);
+    __builtin_prefetch(&table->slots[home] + 7);
+}
+
 enum upend_status probe_keys(struct lookup *lookup, const uint16_t *listed, size_t count,
                              const uint32_t *homes, uint32_t *ids, struct upend_error *err)
 {
     const struct term_table *table = &lookup->dictionary->table;
     struct alias aliases[WAITING_ALIASES], *end = aliases;
-    for (size_t i = 0; i < count; i++)
-        __builtin_prefetch(&table->slots[homes[listed[i]]] + 3);
+    for (size_t i = 0; i < min_u64(count, CHAINS_AHEAD); i++)
+        prefetch_chain(table, homes[listed[i]]);
     for (size_t i = 0; i < count; i++) {
+        prefetch_chain(table, homes[listed[min_u64(i + CHAINS_AHEAD, count - 1)]]);
         const struct term_key *key = &lookup->keys[listed[i]];
         const struct span spelling = key_tag(key->high) == TAG_LONG_QUERY
                                          ? lookup_long_spelling(lookup, *key)

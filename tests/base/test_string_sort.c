@@ -13,7 +13,8 @@ static uint64_t seed;
 
 static int compare_items(const void *left, const void *right)
 {
-    return span_compare(sort_item_text(left), sort_item_text(right));
+    uint8_t rooms[2][SORT_HELD_MAX_BYTES];
+    return span_compare(sort_item_spell(left, rooms[0]), sort_item_spell(right, rooms[1]));
 }
 
 static void assert_sorts(struct strings strings, size_t count, unsigned threads)
@@ -26,17 +27,19 @@ static void assert_sorts(struct strings strings, size_t count, unsigned threads)
             const size_t letter = at < strings.shared_bytes ? 0 : random_below(&seed, strings.alphabet.size);
             buffer_append_byte(&bytes, strings.alphabet.data[letter]);
         }
-        const struct sort_item item = sort_item_make(span_after(buffer_span(&bytes), start), (uint32_t)i);
+        const struct span text = span_after(buffer_span(&bytes), start);
+        const struct sort_item borrowing = sort_item_make(text, (uint32_t)i),
+                               item = random_below(&seed, 2) ? borrowing : sort_item_hold(text, (uint32_t)i);
         buffer_append(&items, &item, sizeof item);
+        buffer_append(&expected, &borrowing, sizeof borrowing);
         buffer_append_byte(&seen, false);
     }
-    buffer_append_span(&expected, buffer_span(&items));
     if (count)
         qsort(expected.data, count, sizeof(struct sort_item), compare_items);
 
     struct upend_error err;
-    assert_ok(
-        string_sort(&(struct crew){.threads = threads}, BUFFER_ITEMS(&items, struct sort_item), count, &err));
+    assert_ok(string_sort(&(struct crew){.threads = threads}, BUFFER_ITEMS(&items, struct sort_item), NULL,
+                          count, &err));
     for (size_t i = 0; i < count; i++) {
         const struct sort_item *item = BUFFER_ITEMS(&items, struct sort_item) + i;
         assert_int_equal(compare_items(item, BUFFER_ITEMS(&expected, struct sort_item) + i), 0);
@@ -48,10 +51,10 @@ static void assert_sorts(struct strings strings, size_t count, unsigned threads)
     buffer_free(&seen);
 }
 
-/* The counts lie on both sides of where insertion ends and of where a second bucket begins. */
+/* The counts lie on both sides of where the radix sort begins and of where a second bucket does. */
 static void assert_sorts_any_count(struct strings strings)
 {
-    const size_t counts[] = {0, 1, 2, 15, 16, 24, 25, 1000, 8191, 8192, 40000};
+    const size_t counts[] = {0, 1, 2, 15, 16, 96, 97, 1000, 8191, 8192, 40000};
     for (size_t i = 0; i < COUNT_OF(counts); i++)
         assert_sorts(strings, counts[i], 1 + i % 7);
 }
@@ -72,7 +75,7 @@ static void nuls_differ_from_the_end_of_a_string(void **state)
 static void long_shared_prefixes_are_passed(void **state)
 {
     (void)state;
-    const size_t shared[] = {7, 8, 9, 150};
+    const size_t shared[] = {7, 8, 9, 15, 150};
     for (size_t i = 0; i < COUNT_OF(shared); i++)
         assert_sorts_any_count((struct strings){SPAN_LITERAL("kab"), shared[i], 10});
     assert_sorts((struct strings){SPAN_LITERAL("kab"), 65530, 5}, 100, 2);
