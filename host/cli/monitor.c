@@ -145,7 +145,8 @@ static enum exit_status conclude(const struct monitor *monitor, const char *resu
                       strerror(errno));
         return EXIT_FAILED;
     }
-    return monitor->report.rejected && !options->allow_rejects ? EXIT_REJECTS : EXIT_DONE;
+    const bool is_accepted = options->allow_rejects || monitor->report.was_finished;
+    return monitor->report.rejected && !is_accepted ? EXIT_REJECTS : EXIT_DONE;
 }
 
 enum exit_status monitor_end(struct monitor *monitor, enum upend_status status, const char *result)
