@@ -134,7 +134,7 @@ def test_a_home_that_cannot_be_written_is_no_obstacle(upend: Upend, tmp_path: Pa
     assert invert(upend, "-", stdin=b"ant", env=env)[0] == counted(stdin="ant")
 
 
-@pytest.mark.parametrize("command", [["stats"], ["verify"], ["dump"]])
+@pytest.mark.parametrize("command", [["stats"], ["dump"], ["lookup", "ss"], ["search", "ss"]])
 def test_reading_loads_no_large_library(upend: Upend, index: Path, command: list[str]) -> None:
     """If this fails after a new call to one of them, host/cli/deferred.c lacks that function."""
     loaded = upend(command[0], index, *command[1:], env={"LD_DEBUG": "files"}).stderr
