@@ -65,7 +65,7 @@ enum upend_status opening_probe(const struct reading *reading, uint32_t file, st
     notes->lines = layout->header_lines;
     if (!reading->witness)
         return UPEND_OK;
-    TRY(reading->witness(reading, file, layout, notes, err));
+    TRY(reading->witness(reading, layout, notes, err));
     layout->format = FORMAT_AUTO;
     return UPEND_OK;
 }

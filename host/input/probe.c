@@ -97,8 +97,10 @@ static enum upend_status read_head(const struct probe *probe, enum format format
         TRY(feed_fill(probe->feed, size, probe->err));
         *head = head_of(probe->feed, size);
         size_t lines = 0;
-        for (struct span rest = *head; rest.data && lines < wanted;)
-            lines += span_trim(span_split(&rest, probe->layout->line_end)).size && rest.data;
+        for (struct span rest = *head; lines < wanted && (rest = skip_spaces(rest)).size;) {
+            span_split(&rest, probe->layout->line_end);
+            lines += rest.data != NULL;
+        }
         if (lines == wanted || head->size < size || size >= HEAD_MAX_BYTES)
             return UPEND_OK;
     }
@@ -130,11 +132,8 @@ static enum upend_status try_json_lines(const struct probe *probe, size_t wanted
 {
     struct span rest;
     TRY(read_head(probe, FORMAT_JSONL, wanted, &rest));
-    while (rest.data && signs->values < wanted) {
-        const struct span line = span_trim(span_split(&rest, probe->layout->line_end));
-        if (line.size)
-            TRY(try_json(probe, line, signs));
-    }
+    while (signs->values < wanted && (rest = skip_spaces(rest)).size)
+        TRY(try_json(probe, span_trim(span_split(&rest, probe->layout->line_end)), signs));
     return UPEND_OK;
 }
 
@@ -295,38 +294,4 @@ enum upend_status probe_feed(const struct reading *reading, uint32_t file, struc
 {
     *layout = (struct layout){.file = file, .line_end = '\n'};
     return run(&(struct probe){reading, feed->file, feed, json, layout, notes, err});
-}
-
-static void describe_table(const struct table_layout *table, struct buffer *text)
-{
-    if (table->is_csv && table->delimiter == '\t')
-        buffer_printf(text, ", separated by tabs");
-    else if (table->is_csv && table->delimiter > ' ')
-        buffer_printf(text, ", separated by '%c'", table->delimiter);
-    if (!table->header_columns)
-        buffer_printf(text, ", no header");
-    if (!table->text_count)
-        buffer_printf(text, "; id from column %zu; text from the others", table->id_column);
-}
-
-void layout_describe(const struct reading *reading, const struct layout *layout, struct buffer *text)
-{
-    const struct fields *fields = &reading->fields;
-    buffer_printf(text, "%s, %s%s", format_name(layout->format), layout->encoding.name,
-                  layout->is_raw ? " or as declared" : "");
-    if (layout->format == FORMAT_TSV || layout->format == FORMAT_CSV)
-        describe_table(&layout->table, text);
-    else if (layout->format == FORMAT_JSONL && !layout->first_fields)
-        buffer_printf(text, "; the first record shows no text field");
-    else if (layout->format == FORMAT_TREC)
-        buffer_printf(text, "; id from DOCNO or id");
-    else if (layout->format == FORMAT_WARC)
-        buffer_printf(text, "; id from %s",
-                      fields->id_is_chosen ? reading->input->id_field : "WARC-TREC-ID or WARC-Record-ID");
-    const uint64_t masks[] = {fields->ids, fields->texts};
-    for (size_t i = 0; i < COUNT_OF(masks) && layout->first_fields & fields->texts; i++) {
-        if (layout->first_fields & masks[i])
-            buffer_printf(text, "; %s from ", i ? "text" : "id");
-        fields_describe(fields, layout->first_fields & masks[i], text);
-    }
 }

@@ -27,7 +27,4 @@ UPEND_MUST_CHECK enum upend_status probe_feed(const struct reading *reading, uin
                                               struct jsonl_parser *json, struct layout *layout,
                                               struct split_notes *notes, struct upend_error *err);
 
-/* Appends a few words such as "csv, UTF-8; id from docid; text from title, body". */
-void layout_describe(const struct reading *reading, const struct layout *layout, struct buffer *text);
-
 #endif

@@ -23,7 +23,7 @@ struct reading {
 
     /* Set for a survey, which opens files but reads no records. It learns what became of each: a
      * layout, or else a skip or a reject, which it takes out of the notes. */
-    enum upend_status (*witness)(const struct reading *reading, uint32_t file, const struct layout *layout,
+    enum upend_status (*witness)(const struct reading *reading, const struct layout *layout,
                                  struct split_notes *notes, struct upend_error *err);
 };
 

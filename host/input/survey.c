@@ -1,42 +1,120 @@
 #include "input/survey.h"
 
 #include "base/arguments.h"
+#include "base/cursor.h"
 #include "base/numbers.h"
 #include "input/source.h"
+#include "input/verdict.h"
+#include <stdatomic.h>
 #include <stdlib.h>
 
-struct survey {
-    struct reading reading; /* First, so that the witness finds the rest. */
-    const struct survey_request *request;
-    struct listing listing;
-    struct source source;
-    struct reader reader;
+/* The threads look at splits in rounds. After each, the caller gets those that no unread input precedes. */
+enum { HELD_SPLITS_PER_THREAD = 16, STREAMS_BYTES = 16 << 20 };
+
+struct split {
+    struct split_notes notes; /* First, so that the witness and the sequence lead to the rest. */
+    struct buffer findings;   /* For each file: varint(number) varint(verdict) sized(description and NUL). */
 };
 
-static enum upend_status witness(const struct reading *reading, uint32_t file, const struct layout *layout,
+struct surveyor {
+    PER_THREAD struct reader reader;
+};
+
+struct survey {
+    const struct survey_request *request;
+    struct reading reading;
+    struct listing listing;
+    struct source source;
+    struct surveyor *surveyors;
+    atomic_size_t held_count;
+};
+
+static enum upend_status witness(const struct reading *reading, const struct layout *layout,
                                  struct split_notes *notes, struct upend_error *err)
 {
-    const struct survey_request *request = ((const struct survey *)reading)->request;
-    const enum upend_verdict verdict = layout->format != FORMAT_AUTO ? UPEND_WOULD_READ
-                                       : notes->rejects.size         ? UPEND_WOULD_REJECT
-                                                                     : UPEND_WOULD_SKIP;
-    struct buffer text = {0};
-    if (verdict == UPEND_WOULD_READ)
-        layout_describe(reading, layout, &text);
-    if (verdict == UPEND_WOULD_REJECT)
-        buffer_printf(&text, "%s", (const char *)notes->causes.data);
-    for (int reason = 0; verdict == UPEND_WOULD_SKIP && reason < SKIP_REASON_COUNT; reason++)
-        if (notes->tally.skipped[reason])
-            skip_describe(reason, 1, &text);
-    buffer_printf(&text, "%s", text.size ? "" : "an empty pipe");
+    struct buffer *findings = &((struct split *)notes)->findings, text = {0};
+    buffer_append_varint(findings, layout->file);
+    buffer_append_varint(findings, verdict_describe(reading, layout, notes, &text));
+    buffer_append_byte(&text, '\0');
+    buffer_append_sized(findings, buffer_span(&text));
+    findings->failed |= text.failed || notes->causes.failed;
+    buffer_free(&text);
     notes->tally = (struct input_tally){0};
     notes->rejects.size = notes->causes.size = 0;
+    return buffer_check(findings, "a message", err);
+}
 
-    enum upend_status status = buffer_check(&text, "a message", err);
-    if (status == UPEND_OK)
-        status = request->take(request->context, listing_file(reading->listing, file), verdict,
-                               (const char *)text.data, err);
-    buffer_free(&text);
+static bool has_room(const struct survey *survey)
+{
+    return survey->held_count < (size_t)survey->reading.crew->threads * HELD_SPLITS_PER_THREAD;
+}
+
+static enum upend_status look_at_splits(struct task *task)
+{
+    struct survey *survey = task->context;
+    struct reader *reader = &survey->surveyors[task->item].reader;
+    reader->parser.reading = &survey->reading;
+    do {
+        TRY(task_check(task));
+        struct split *split = calloc(1, sizeof *split);
+        if (!split)
+            return FAIL_MEMORY(task->err, "the list of files");
+        const enum upend_status status = source_read(&survey->source, reader, &split->notes, task->err);
+        if (reader->kind == SPLIT_NONE) {
+            free(split);
+            return status;
+        }
+        survey->held_count++;
+        TRY(status);
+    } while (has_room(survey));
+    return UPEND_OK;
+}
+
+static void drop_split(struct survey *survey, struct split *split)
+{
+    survey->held_count--;
+    spot_remove(&split->notes.spot);
+    notes_free(&split->notes);
+    buffer_free(&split->findings);
+    free(split);
+}
+
+static enum upend_status report_split(const struct survey *survey, const struct split *split,
+                                      struct upend_error *err)
+{
+    const struct survey_request *request = survey->request;
+    for (struct cursor cursor = cursor_over(buffer_span(&split->findings)); cursor_left(&cursor);) {
+        const struct input_file *file = listing_file(&survey->listing, cursor_varint(&cursor));
+        const enum upend_verdict verdict = (enum upend_verdict)cursor_varint(&cursor);
+        TRY(request->take(request->context, file, verdict, (const char *)cursor_sized(&cursor).data, err));
+    }
+    return UPEND_OK;
+}
+
+static enum upend_status run_round(struct survey *survey, struct crew *crew, struct upend_error *err)
+{
+    /* A lone thread reads on at the first gap, so it adds nothing that must be held. */
+    TRY(parallel_for(crew, has_room(survey) ? crew->threads : 1, look_at_splits, survey, err));
+    for (struct spot *spot = survey->source.sequence.end.next, *next; spot->kind == SPOT_SPLIT; spot = next) {
+        next = spot->next;
+        TRY(report_split(survey, (struct split *)spot, err));
+        drop_split(survey, (struct split *)spot);
+    }
+    return UPEND_OK;
+}
+
+static enum upend_status read_source(struct survey *survey, struct crew *crew, struct upend_error *err)
+{
+    enum upend_status status = source_init(&survey->source, &survey->reading, (struct upend_shard){0}, err);
+    while (status == UPEND_OK && !source_is_exhausted(&survey->source))
+        status = run_round(survey, crew, err);
+    const struct spot *end = &survey->source.sequence.end;
+    for (struct spot *spot = end->next, *next; spot != end; spot = next) {
+        next = spot->next;
+        if (spot->kind == SPOT_SPLIT)
+            drop_split(survey, (struct split *)spot);
+    }
+    source_free(&survey->source);
     return status;
 }
 
@@ -49,37 +127,26 @@ static enum upend_status run(struct survey *survey, struct crew *crew, struct up
                                 .block_bytes = HEAD_BYTES,
                                 .split_bytes = MIB,
                                 .line_max_bytes = RECORD_MAX_BYTES,
-                                .streams_bytes = SIZE_MAX,
+                                .streams_bytes = STREAMS_BYTES,
                                 .witness = witness};
     TRY(reading_init(reading, request->input, request->reads_byte_lines, err));
     const struct listing_request wanted = {request->input, reading_finds_data_sets(reading), request->outputs,
                                            true, request->allowance};
     TRY(listing_make(&survey->listing, &wanted, crew, err));
-    TRY(source_init(&survey->source, reading, (struct upend_shard){0}, err));
-    survey->reader.parser.reading = reading;
-    while (!source_is_exhausted(&survey->source)) {
-        TRY(crew_check(crew, err));
-        struct split_notes notes = {0};
-        const enum upend_status status = source_read(&survey->source, &survey->reader, &notes, err);
-        notes_free(&notes);
-        TRY(status);
-        spot_remove(&notes.spot);
-    }
-    return UPEND_OK;
+    return read_source(survey, crew, err);
 }
 
 enum upend_status survey_input(const struct survey_request *request, struct crew *crew,
                                struct upend_error *err)
 {
-    struct survey *survey = calloc(1, sizeof *survey);
-    if (!survey)
+    struct survey survey = {.request = request, .surveyors = crew_alloc(crew, sizeof *survey.surveyors)};
+    if (!survey.surveyors)
         return FAIL_MEMORY(err, "the list of files");
-    survey->request = request;
-    const enum upend_status status = run(survey, crew, err);
-    reader_free(&survey->reader);
-    source_free(&survey->source);
-    listing_free(&survey->listing);
-    free(survey);
+    const enum upend_status status = run(&survey, crew, err);
+    for (unsigned i = 0; i < crew->threads; i++)
+        reader_free(&survey.surveyors[i].reader);
+    free(survey.surveyors);
+    listing_free(&survey.listing);
     return status;
 }
 

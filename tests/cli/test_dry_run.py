@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from conftest import Upend
 from helpers import contents, jsonl, write
+from packing import gz, tar
 
 
 def survey(upend: Upend, *arguments: object, **options: object) -> dict[str, list[str]]:
@@ -43,6 +44,18 @@ def test_each_file_and_member_gets_its_format_or_a_reason(upend: Upend, tmp_path
     assert all(word in found["in/rows.jsonl.gz"][1] for word in ("jsonl", "_id", "body"))
     assert contents(tmp_path) == before
     assert not (tmp_path / "out").exists()
+
+
+def test_threads_keep_the_order_while_they_run_ahead_of_a_long_stream(upend: Upend, tmp_path: Path) -> None:
+    large = "ant " * 70_000  # Too large to share a split, so that the threads reach their limit.
+    inner = {f"{n:03}.txt": large for n in range(100)}
+    write(tmp_path, {"in/a.tar.gz": gz(tar(inner)), "in/b/000.txt": large, "in/c.png": b"\0"})
+    for n in range(1, 100):
+        (tmp_path / f"in/b/{n:03}.txt").hardlink_to(tmp_path / "in/b/000.txt")
+    expected = [f"in/{folder}/{name}" for folder in ("a.tar.gz", "b") for name in inner] + ["in/c.png"]
+    outputs = {upend("build", "in", "--dry-run", "--threads", threads).stdout for threads in (1, 2, 4)}
+    assert len(outputs) == 1
+    assert [line.split("\t")[0] for line in outputs.pop().decode().splitlines()] == expected
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@
 #include "input/byte_masks.h"
 #include "input/framing.h"
 #include "input/parser.h"
+#include "input/verdict.h"
 #include <assert.h>
 #include <inttypes.h>
 
@@ -85,7 +86,7 @@ static void read_blocks(struct parser *parser, struct layout *layout, struct fee
     check_searches(layout, feed_bytes(feed), 1 + block_bytes % 97);
     notes->lines = layout->header_lines;
     for (struct block block = {0}; !block.is_last;) {
-        assert(parser_next_block(parser->reading, layout, feed, true, limits, &block, &err) == UPEND_OK);
+        assert(framing_next_block(parser->reading, layout, feed, true, limits, &block, &err) == UPEND_OK);
         assert(parser_read(parser, layout, &block, notes, &err) == UPEND_OK);
     }
 }
@@ -108,7 +109,7 @@ static struct transcript transcribe(const struct sample *sample, size_t block_by
     const enum upend_status status = probe_feed(&reading, 0, &feed, &parser.json, &layout, &notes, &err);
     assert(status == UPEND_OK || status == UPEND_ERR_INPUT);
     if (status == UPEND_OK) {
-        layout_describe(&reading, &layout, &transcript.rejects);
+        (void)verdict_describe(&reading, &layout, &notes, &transcript.rejects);
         read_blocks(&parser, &layout, &feed, block_bytes, &notes);
     }
     for (size_t i = 0; i < BUFFER_COUNT(&notes.rejects, struct reject); i++) {
