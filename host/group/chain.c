@@ -3,6 +3,7 @@
 #include "base/numbers.h"
 #include "base/utf8.h"
 #include "group/call.h"
+#include "input/byte_masks.h"
 #include "text/terms.h"
 #include <stdlib.h>
 
@@ -24,20 +25,6 @@ static inline bool is_blank(uint8_t byte)
     return byte == ' ' || byte == '\t';
 }
 
-/* The first blank at or after `at`, or `end`. Looks at eight padded bytes at a time. */
-static inline const uint8_t *find_blank(const uint8_t *at, const uint8_t *end)
-{
-    const uint64_t ones = 0x0101010101010101;
-    while (at < end) {
-        /* The lowest byte up to a space gets its top bit set; bits above that one mean nothing. */
-        const uint64_t bytes = load_u64(at), low = (bytes - 0x21 * ones) & ~bytes & 0x80 * ones;
-        at += low ? (size_t)__builtin_ctzll(low) / 8 : 8;
-        if (low && (is_blank(*at) || ++at >= end))
-            break;
-    }
-    return at < end ? at : end;
-}
-
 /* Takes the next field off *rest. False if none is left. */
 static inline bool take_field(struct span delimiter, struct span *rest, struct span *field)
 {
@@ -54,7 +41,7 @@ static inline bool take_field(struct span delimiter, struct span *rest, struct s
     }
     while (start < end && is_blank(*start))
         start++;
-    *field = (struct span){start, (size_t)(find_blank(start, end) - start)};
+    *field = (struct span){start, (size_t)(find_either(start, end, ' ', '\t') - start)};
     *rest = (struct span){start + field->size, (size_t)(end - start) - field->size};
     return field->size > 0;
 }

@@ -29,6 +29,7 @@ static enum upend_status add_record(struct known_names *known, struct span text,
     buffer_append_span(&known->value, name);
     if (known->key.failed || known->value.failed || known->alias.failed)
         return FAIL_MEMORY(err, "the document names");
+    known->longest_bytes = max_u64(known->longest_bytes, text.size);
     known->max_bytes += text.size + name.size + 4 * (size_t)VARINT_MAX_BYTES;
     return sorter_add(&known->sorter, buffer_span(&known->key), buffer_span(&known->value), err);
 }
@@ -157,7 +158,7 @@ unsigned known_names_find(struct name_finder *finder, struct span text, bool is_
 {
     const struct known_names *known = finder->known;
     *name = (struct known_name){0};
-    if (!known->count || finder->status != UPEND_OK)
+    if (!known->count || text.size > known->longest_bytes || finder->status != UPEND_OK)
         return 0;
     const uint64_t *start = known->bucket_starts + bucket_of(known, hash_secretly(text));
     struct span bucket;

@@ -12,6 +12,7 @@ struct known_names {
 
     struct sorter sorter;
     uint64_t added_count, max_bytes;
+    size_t longest_bytes; /* Longer text is not hashed, as a key may have as many endings as bytes. */
     struct buffer key, value, alias;
 
     struct stash entries;

@@ -3,9 +3,9 @@
 #include "base/utf8.h"
 #include "input/byte_masks.h"
 #include "input/syntax.h"
-#include <stdlib.h>
+#include <pthread.h>
 
-enum { NAME_MAX_BYTES = 31, BARE_NAME_MAX_BYTES = 6, LAST_CHARACTER = 0x10ffff };
+enum { NAME_MAX_BYTES = 31, BARE_NAME_MAX_BYTES = 6, LAST_CHARACTER = 0x10ffff, SLOT_BITS = 13 };
 
 static const struct entity {
     char name[NAME_MAX_BYTES + 1];
@@ -16,17 +16,41 @@ static const struct entity {
 #include "input/entities.inc"
 };
 
-static int compare_names(const void *key, const void *entity)
+/* A hash table of positions in `entities`, from 1. */
+static uint16_t slots[1 << SLOT_BITS];
+
+static bool has_name(const struct entity *entity, uint64_t start, struct span name)
 {
-    const uint64_t a = __builtin_bswap64(load_u64(key)), b = __builtin_bswap64(load_u64(entity));
-    return a != b ? (a > b) - (a < b) : strcmp(key, entity);
+    return load_u64((const uint8_t *)entity->name) == start && !entity->name[name.size] &&
+           (name.size <= sizeof start || memcmp(entity->name, name.data, name.size) == 0);
+}
+
+/* The slot of a padded name, or the free one where it would be. */
+static uint16_t *slot_of(struct span name)
+{
+    const uint64_t start = load_u64(name.data) & mask_of_first(8 * min_u64(name.size, sizeof start));
+    size_t at = (start + name.data[name.size - 1]) * 0x9e3779b97f4a7c15 >> (64 - SLOT_BITS);
+    while (slots[at] && !has_name(&entities[slots[at] - 1], start, name))
+        at = (at + 1) % COUNT_OF(slots);
+    return &slots[at];
+}
+
+static void fill_slots(void)
+{
+    for (size_t i = 0; i < COUNT_OF(entities); i++)
+        *slot_of(span_of(entities[i].name)) = (uint16_t)(i + 1);
+}
+
+void entities_prepare(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, fill_slots);
 }
 
 static const struct entity *find_entity(struct span name)
 {
-    char key[NAME_MAX_BYTES + 1] = {0};
-    memcpy(key, name.data, name.size);
-    return bsearch(key, entities, COUNT_OF(entities), sizeof *entities, compare_names);
+    const size_t position = *slot_of(name);
+    return position ? &entities[position - 1] : NULL;
 }
 
 static void put(uint32_t character, uint8_t **out)
@@ -42,7 +66,7 @@ static size_t decode_name(struct span text, bool is_strict, uint8_t **out)
     while (size < min_u64(text.size, NAME_MAX_BYTES) && is_ascii_alphanumeric(text.data[size]))
         size++;
     const struct entity *entity =
-        size < text.size && text.data[size] == ';' ? find_entity(span_head(text, size)) : NULL;
+        size && size < text.size && text.data[size] == ';' ? find_entity(span_head(text, size)) : NULL;
     if (entity) {
         put(entity->character, out);
         if (entity->second)
@@ -85,17 +109,5 @@ static size_t decode_number(struct span text, uint8_t **out)
 
 size_t entity_decode(struct span text, bool is_strict, uint8_t **out)
 {
-    /* Nearly all references are these, and the search is slow. */
-    static const struct {
-        char name[8];
-        uint8_t size, character;
-    } usual[] = {{"gt;", 3, '>'}, {"lt;", 3, '<'}, {"amp;", 4, '&'}, {"quot;", 5, '"'}, {"nbsp;", 5, 0xa0}};
-    for (size_t i = 0; i < COUNT_OF(usual); i++) {
-        if (text.size >= usual[i].size &&
-            (load_u64(text.data) & mask_of_first(8 * usual[i].size)) == load_u64(usual[i].name)) {
-            put(usual[i].character, out);
-            return usual[i].size;
-        }
-    }
     return text.size && text.data[0] == '#' ? decode_number(text, out) : decode_name(text, is_strict, out);
 }

@@ -25,7 +25,7 @@ enum upend_status format_find(const char *name, enum format *format, struct upen
 bool name_has_suffix(struct span name, const char *suffix)
 {
     const size_t size = strlen(suffix);
-    return name.size > size && span_equal_folded(span_after(name, name.size - size), suffix);
+    return name.size > size && span_starts_folded(span_after(name, name.size - size), suffix);
 }
 
 struct span name_without_compression(const char *path)

@@ -6,11 +6,12 @@
 #include "input/simdjson_bridge.h"
 #include "input/syntax.h"
 
-enum { UNPACK_STEP_BYTES = 256 << 10 };
+enum { UNPACK_STEP_BYTES = 256 << 10, STATUS_MAX_OFFSET = 32 };
 
 /* Such as "HTTP/1.1 100 Continue", which the real response follows. */
 static bool is_interim(struct span message)
 {
+    message.size = min_u64(message.size, STATUS_MAX_OFFSET);
     span_split(&message, ' ');
     return span_starts_with(message, SPAN_LITERAL("1"));
 }
@@ -91,15 +92,24 @@ static const struct codec *codec_of(const struct http_response *response)
     return codec_zlib.begins_member(body) ? &codec_zlib : &codec_deflate;
 }
 
-static enum upend_status unpack(const struct codec *codec, void *state, struct span in,
-                                struct http_limits limits, struct buffer *out, uint64_t *bytes,
-                                struct upend_error *err)
+static void drop_state(struct http_decoder *decoder)
 {
+    if (decoder->codec)
+        decoder->codec->destroy(decoder->state);
+    decoder->codec = NULL;
+}
+
+/* Sets *has_ended if the body ends with a member. */
+static enum upend_status unpack(struct http_decoder *decoder, struct span in, struct http_limits limits,
+                                uint64_t *bytes, bool *has_ended, struct upend_error *err)
+{
+    const struct codec *codec = decoder->codec;
+    struct buffer *out = &decoder->unpacked;
     for (*bytes = out->size = 0; *bytes <= limits.measured_bytes;) {
         out->size = *bytes > limits.max_bytes ? 0 : out->size;
         struct codec_step step = {
             .in = in, .out = buffer_reserve(out, UNPACK_STEP_BYTES), .room = UNPACK_STEP_BYTES};
-        const enum codec_outcome outcome = step.out ? codec->step(state, &step) : CODEC_NO_MEMORY;
+        const enum codec_outcome outcome = step.out ? codec->step(decoder->state, &step) : CODEC_NO_MEMORY;
         if (outcome == CODEC_NO_MEMORY)
             return FAIL_MEMORY(err, "a web page");
         if (outcome == CODEC_DAMAGED)
@@ -107,7 +117,8 @@ static enum upend_status unpack(const struct codec *codec, void *state, struct s
         in = span_after(in, step.consumed);
         out->size += step.written;
         *bytes += step.written;
-        if (outcome == CODEC_MEMBER_ENDS && (codec == &codec_deflate || !codec->begins_member(in)))
+        *has_ended = outcome == CODEC_MEMBER_ENDS && (codec == &codec_deflate || !codec->begins_member(in));
+        if (*has_ended)
             break;
         if (outcome == CODEC_GOES_ON && !step.consumed && !step.written)
             return limits.is_cut ? UPEND_OK
@@ -132,18 +143,24 @@ enum upend_status http_decode(struct http_decoder *decoder, struct http_response
                     "Accept-Encoding: gzip");
     if (!codec)
         return UPEND_OK;
-    void *state = codec->create();
-    if (!state)
-        return FAIL_MEMORY(err, "a web page");
-    const enum upend_status status =
-        unpack(codec, state, response->body, limits, &decoder->unpacked, bytes, err);
-    codec->destroy(state);
+    if (codec != decoder->codec) {
+        drop_state(decoder);
+        if (!(decoder->state = codec->create()))
+            return FAIL_MEMORY(err, "a web page");
+        decoder->codec = codec;
+    }
+    bool has_ended = false;
+    const enum upend_status status = unpack(decoder, response->body, limits, bytes, &has_ended, err);
+    /* A new state takes longer than a small body does, but a large body leaves a large window. */
+    if (!has_ended || *bytes > UNPACK_STEP_BYTES)
+        drop_state(decoder);
     response->body = buffer_span(&decoder->unpacked);
     return status;
 }
 
 void http_decoder_free(struct http_decoder *decoder)
 {
+    drop_state(decoder);
     buffer_free(&decoder->joined);
     buffer_free(&decoder->unpacked);
 }

@@ -16,6 +16,8 @@ struct http_response http_parse(struct span message, uint8_t line_end);
 /* One per thread. Starts zeroed. */
 struct http_decoder {
     struct buffer joined, unpacked;
+    const struct codec *codec; /* Of `state`, which is ready for a new member; else NULL. */
+    void *state;
 };
 
 struct http_limits {

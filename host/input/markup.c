@@ -230,6 +230,7 @@ void markup_append_text(struct span page, enum markup markup, struct buffer *tex
     if (!out)
         return;
     tag_kinds_prepare();
+    entities_prepare();
     struct walk walk = {.end = page.data + page.size, .markup = markup, .out = out, .out_first = out};
     for (const uint8_t *at = page.data; (at = put_text(&walk, at, walk.end, '<')) < walk.end;)
         at = pass_markup(&walk, at);

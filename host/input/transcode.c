@@ -10,6 +10,9 @@
 /* A stretch always has room, for iconv might else keep half of a character's output until its next call. */
 enum { STRETCH_BYTES = 128, STRETCH_ROOM_BYTES = 4 * STRETCH_BYTES };
 
+/* Learning the table takes as long as converting this much without it. */
+enum { LEARNING_BYTES = 2048 };
+
 static enum upend_status open_transcoder(const char *encoding, struct transcoder *transcoder,
                                          struct upend_error *err)
 {
@@ -29,7 +32,6 @@ static enum upend_status open_transcoder(const char *encoding, struct transcoder
                                       .has_controls = span_starts_folded(name, "windows-125") ||
                                                       span_starts_folded(name, "cp125") ||
                                                       span_equal_folded(name, "windows-874")};
-    byte_table_learn(&transcoder->table, converter);
     return UPEND_OK;
 }
 
@@ -158,6 +160,8 @@ enum upend_status transcode_add(struct feed *feed, const char *encoding, struct 
         return FAIL_MEMORY(err, "reading a file");
     }
     *transcoder = opened;
+    if (!feed->ended || feed_bytes(feed).size > LEARNING_BYTES)
+        byte_table_learn(&transcoder->table, transcoder->converter);
     return feed_add_filter(feed, read_transcoded, close_transcoder, transcoder, err);
 }
 
@@ -170,6 +174,7 @@ enum upend_status transcode_text(struct transcoders *open, const char *encoding,
     if (at == open->count) {
         assert(at < COUNT_OF(open->items));
         TRY(open_transcoder(encoding, &open->items[at], err));
+        byte_table_learn(&open->items[at].table, open->items[at].converter);
         open->count++;
     }
     for (bool is_flushed = false; !is_flushed;) {

@@ -81,6 +81,18 @@ def test_bodies_are_decoded_by_what_they_are(upend):
     assert invert(upend, "-", stdin=crawl)[0] == {name: {"ant": 1, "bee": 1} for name in names}
 
 
+def test_a_bad_body_leaves_nothing_to_the_next(upend):
+    for packed in (gzip.compress(PAGE), subprocess.check_output(["zstd"], input=PAGE)):
+        bodies = [packed, packed[:-9], packed, packed[:-2] + b"no", packed, packed]
+        crawl = b"".join(response(n, body, HTML) for n, body in enumerate(bodies))
+        assert invert(upend, "-", stdin=crawl, status=3)[0] == counted(**dict.fromkeys("0245", "ant bee"))
+
+
+def test_a_row_of_status_lines_takes_linear_time(upend):
+    crawl = record("response", b"HTTP/\n\n" * 4_000_000 + b"ant 1", "WARC-TREC-ID: a")
+    assert invert(upend, "-", stdin=crawl)[0]["a"]["ant"] == 1
+
+
 def test_each_page_has_its_own_charset(upend):
     served, meta = f"{HTML}; charset=KOI8-R", "<meta charset=cp866>"
     pages = [

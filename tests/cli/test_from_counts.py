@@ -128,6 +128,13 @@ def test_another_style_is_an_error(upend, tmp_path, actual, expected):
     assert (tmp_path / "out").exists() == (actual == expected)
 
 
+def test_a_key_of_many_dashes_takes_linear_time(upend, tmp_path):
+    word = "a" + "-" * 5_000_000
+    write(tmp_path, {"counts": f"{word}--b\t1\nant--b\t1\n", "list": "b\n"})
+    output = upend("invert", "counts", "--from-counts", "--documents", "list").stdout
+    assert output == f"{word}\tb-->1\t\nant\tb-->1\t\n".encode()
+
+
 def test_a_recorded_style_is_not_overruled(upend):
     upend("count", "-", "-o", "counts", stdin=b"ant")
     assert (
