@@ -115,18 +115,7 @@ static inline const uint8_t *find_near(const uint8_t *at, const uint8_t *end, ui
     return find_either(at, end, wanted, wanted);
 }
 
-static inline uint64_t count_bytes(struct span text, uint8_t wanted)
-{
-    /* Byte-wide sums of short stretches, which compilers turn into vector code. */
-    uint64_t total = 0;
-    for (size_t first = 0; first < text.size; first += 240) {
-        uint8_t sum = 0;
-        for (size_t i = first, end = min_u64(first + 240, text.size); i < end; i++)
-            sum += text.data[i] == wanted;
-        total += sum;
-    }
-    return total;
-}
+uint64_t count_bytes(struct span text, uint8_t wanted);
 
 /* In a row of backslashes, every other one begins an escape. Adding a row's first bit clears the
  * row, which singles out the rows that start at odd positions. */

@@ -1,6 +1,7 @@
 #include "input/codec.h"
 
 #include "base/numbers.h"
+#include "base/pages.h"
 #include <bzlib.h>
 #include <isa-l/igzip_lib.h>
 #include <lzma.h>
@@ -145,21 +146,52 @@ static bool begins_bzip2(struct span bytes)
             span_starts_with(span_after(bytes, 4), SPAN_LITERAL("\x17\x72\x45\x38\x50\x90")));
 }
 
+/* Four bytes for each of a block's 900,000. */
+enum { BZIP2_WINDOW_BYTES = 4 << 20, BZIP2_LONG_INPUT_BYTES = 64 << 10 };
+
+struct bzip2 {
+    bz_stream stream;
+    void *window; /* A block is read at random, which is faster on huge pages. NULL for short input. */
+};
+
+static void *allocate_for_bzip2(void *window, int count, int size)
+{
+    const size_t bytes = (size_t)count * (size_t)size;
+    return window && bytes > MIB && bytes <= BZIP2_WINDOW_BYTES ? window : malloc(bytes);
+}
+
+static void free_for_bzip2(void *window, void *bytes)
+{
+    if (bytes != window)
+        free(bytes);
+}
+
 static void *create_bzip2(void)
 {
-    return calloc(1, sizeof(bz_stream));
+    return calloc(1, sizeof(struct bzip2));
 }
 
 static void destroy_bzip2(void *state)
 {
-    BZ2_bzDecompressEnd(state);
-    free(state);
+    struct bzip2 *bzip2 = state;
+    BZ2_bzDecompressEnd(&bzip2->stream);
+    pages_free(bzip2->window, BZIP2_WINDOW_BYTES);
+    free(bzip2);
+}
+
+static bool begin_bzip2(struct bzip2 *bzip2, size_t input_bytes)
+{
+    if (!bzip2->window && input_bytes >= BZIP2_LONG_INPUT_BYTES)
+        bzip2->window = pages_alloc(BZIP2_WINDOW_BYTES);
+    bzip2->stream =
+        (bz_stream){.bzalloc = allocate_for_bzip2, .bzfree = free_for_bzip2, .opaque = bzip2->window};
+    return BZ2_bzDecompressInit(&bzip2->stream, 0, 0) == BZ_OK;
 }
 
 static enum codec_outcome step_bzip2(void *state, struct codec_step *step)
 {
-    bz_stream *stream = state;
-    if (!stream->state && BZ2_bzDecompressInit(stream, 0, 0) != BZ_OK)
+    bz_stream *stream = &((struct bzip2 *)state)->stream;
+    if (!stream->state && !begin_bzip2(state, step->in.size))
         return CODEC_NO_MEMORY;
     stream->next_in = (char *)step->in.data;
     stream->avail_in = (unsigned)step->in.size;
@@ -176,11 +208,10 @@ static enum codec_outcome step_bzip2(void *state, struct codec_step *step)
     return CODEC_MEMBER_ENDS;
 }
 
-/* Four bytes for each of a block's 900,000. */
 static size_t bzip2_window_bytes(const void *state)
 {
     (void)state;
-    return 4 * MIB;
+    return BZIP2_WINDOW_BYTES;
 }
 
 const struct codec codec_bzip2 = {begins_bzip2, create_bzip2, destroy_bzip2, step_bzip2, bzip2_window_bytes};

@@ -42,8 +42,10 @@ static const uint8_t *find_mark(const struct csv_scan *csv, const uint8_t *at, c
 bool csv_find_end(void *state, struct span bytes, enum ending ending, struct scan *scan)
 {
     struct csv_scan *csv = state;
-    if (!scan->at)
-        *csv = (struct csv_scan){.delimiter = csv->delimiter, .line_end = csv->line_end};
+    if (!scan->at) {
+        csv->has_stray_quote = csv->has_breaks = csv->is_in_quotes = false;
+        csv->break_end = 0;
+    }
     const uint8_t *at = bytes.data + scan->at, *end = bytes.data + bytes.size;
     for (; (at = find_mark(csv, at, end)) < end; at++) {
         const size_t offset = (size_t)(at - bytes.data);
@@ -98,13 +100,13 @@ struct span csv_split(struct span *rest, uint8_t delimiter)
     return span_between(first, tail.data + tail.size);
 }
 
-struct span csv_split_unquoted(struct span *rest, uint8_t delimiter)
+struct span csv_split_unquoted(struct span *rest, uint8_t delimiter, undouble_fn *undouble)
 {
     const uint8_t *first = quoted_start(*rest), *end = rest->data + rest->size;
     if (!first)
         return span_split(rest, delimiter);
     uint8_t *out = (uint8_t *)first;
-    const uint8_t *at = first;
+    const uint8_t *at = undouble(first, end, &out);
     for (bool is_doubled = true; is_doubled;) {
         const uint8_t *quote = find_near(at, end, '"');
         is_doubled = quote + 1 < end && quote[1] == '"';

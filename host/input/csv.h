@@ -4,6 +4,7 @@
 #ifndef UPEND_INPUT_CSV_H
 #define UPEND_INPUT_CSV_H
 #include "input/scan.h"
+#include "input/unescape.h"
 
 /* Set the first two. */
 struct csv_scan {
@@ -20,6 +21,6 @@ find_end_fn csv_find_end;
 struct span csv_split(struct span *rest, uint8_t delimiter);
 
 /* The same, but undoes the cell's quoting in place. */
-struct span csv_split_unquoted(struct span *rest, uint8_t delimiter);
+struct span csv_split_unquoted(struct span *rest, uint8_t delimiter, undouble_fn *undouble);
 
 #endif

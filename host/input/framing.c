@@ -1,7 +1,7 @@
 #include "input/framing.h"
 
-#include "input/parser.h"
 #include "input/trec.h"
+#include "input/warc.h"
 #include "input/warc_scan.h"
 
 struct framing framing_of(const struct layout *layout, struct json_position json)
@@ -18,7 +18,7 @@ struct framing framing_of(const struct layout *layout, struct json_position json
     return (struct framing){.find_end = layout->format == FORMAT_TREC ? trec_find_end : NULL};
 }
 
-bool parser_can_start_anywhere(const struct layout *layout)
+bool framing_can_start_anywhere(const struct layout *layout)
 {
     return layout->format != FORMAT_AUTO && layout->format != FORMAT_HTML &&
            !framing_of(layout, layout->json).find_end;
@@ -35,9 +35,9 @@ static enum upend_status skip_oversized(const struct layout *layout, struct fram
     return UPEND_OK;
 }
 
-enum upend_status parser_next_block(const struct reading *reading, struct layout *layout, struct feed *feed,
-                                    bool is_first, struct block_limits limits, struct block *block,
-                                    struct upend_error *err)
+enum upend_status framing_next_block(const struct reading *reading, struct layout *layout, struct feed *feed,
+                                     bool is_first, struct block_limits limits, struct block *block,
+                                     struct upend_error *err)
 {
     if (layout->format == FORMAT_TEXT)
         return block_of_text(feed, &reading->cutter, is_first, limits, block, err);

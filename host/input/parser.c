@@ -1,8 +1,8 @@
 #include "input/parser.h"
 
+#include "base/decimal.h"
 #include "base/utf8.h"
 #include "input/byte_masks.h"
-#include "input/framing.h"
 #include "input/simdjson_bridge.h"
 #include "input/syntax.h"
 #include "input/trec.h"
@@ -205,9 +205,12 @@ static enum upend_status name_later_value(const struct pass *pass, struct json_p
 {
     struct buffer *name = &pass->parser->scratch;
     name->size = 0;
-    buffer_printf(name, "%s:%" PRIu64 ":%" PRIu64,
-                  listing_file(pass->parser->reading->listing, pass->layout->file)->name, place.lines + 1,
-                  place.values_on_line + 1);
+    buffer_append_span(name, span_of(listing_file(pass->parser->reading->listing, pass->layout->file)->name));
+    const uint64_t numbers[] = {place.lines + 1, place.values_on_line + 1};
+    for (size_t i = 0; i < COUNT_OF(numbers) && buffer_reserve(name, 1 + DECIMAL_MAX_BYTES); i++) {
+        buffer_append_byte(name, ':');
+        buffer_commit(name, decimal_put(name->data + name->size, numbers[i]));
+    }
     *id = buffer_span(name);
     return buffer_check(name, "a document's name", pass->err);
 }

@@ -1,7 +1,7 @@
 /* Turns blocks into records. */
 #ifndef UPEND_INPUT_PARSER_H
 #define UPEND_INPUT_PARSER_H
-#include "input/probe.h"
+#include "input/framing.h"
 #include "input/warc.h"
 
 /* Borrowed for the call. Texts are padded, and valid UTF-8 in all formats but FORMAT_BYTE_LINES. */
@@ -31,15 +31,6 @@ struct parser {
     struct buffer scratch;
     bool is_spoiled; /* The plain file in hand is rejected, so its other blocks are passed over. */
 };
-
-/* Whether threads may read ranges of the file. If not, one thread cuts its blocks and all parse them. */
-bool parser_can_start_anywhere(const struct layout *layout);
-
-/* Cuts the next block of whole records. It may run while other threads wait, so it does little. */
-UPEND_MUST_CHECK enum upend_status parser_next_block(const struct reading *reading, struct layout *layout,
-                                                     struct feed *feed, bool is_first,
-                                                     struct block_limits limits, struct block *block,
-                                                     struct upend_error *err);
 
 /* Counts on from notes->lines. May overwrite any block but one of plain text. */
 UPEND_MUST_CHECK enum upend_status parser_read(struct parser *parser, const struct layout *layout,

@@ -16,7 +16,7 @@ enum upend_status reader_next_block(struct reader *reader, struct layout *layout
 {
     feed->claim = &reader->claim;
     const enum upend_status status =
-        parser_next_block(reader->parser.reading, layout, feed, is_first, limits, block, err);
+        framing_next_block(reader->parser.reading, layout, feed, is_first, limits, block, err);
     feed->claim = NULL;
     return status;
 }

@@ -38,7 +38,7 @@ struct reader {
 UPEND_MUST_CHECK enum upend_status reader_read(struct reader *reader, struct split_notes *notes,
                                                struct upend_error *err);
 
-/* parser_next_block for any feed, under the reader's claim. */
+/* framing_next_block for any feed, under the reader's claim. */
 UPEND_MUST_CHECK enum upend_status reader_next_block(struct reader *reader, struct layout *layout,
                                                      struct feed *feed, bool is_first,
                                                      struct block_limits limits, struct block *block,
@@ -52,7 +52,7 @@ void reader_drop_split(struct reader *reader);
 
 void reader_free(struct reader *reader);
 
-/* The most that a file may hold to share a split with others. A block of a stream has this size too. */
+/* The most that a file may hold to share a split with others. */
 size_t small_file_bytes(size_t split_bytes);
 
 #endif

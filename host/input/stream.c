@@ -25,7 +25,7 @@ static void pass(struct proof *proof)
 static bool finds_next_record(const struct layout *layout)
 {
     return layout->format == FORMAT_TREC || layout->format == FORMAT_WARC ||
-           (parser_can_start_anywhere(layout) && !format_is_one_document(layout->format));
+           (framing_can_start_anywhere(layout) && !format_is_one_document(layout->format));
 }
 
 /* The others reject the end of a record for what it is. */
@@ -57,7 +57,7 @@ static enum upend_status reject_whole(struct stream *stream, const char *trouble
     notes_reject(notes, (struct place){stream->file, 0}, false, &cause);
 
     stream->resumption = RESUMED_NOWHERE;
-    if (stream->state != STREAM_MEMBERS && !stream->reading->witness) {
+    if (stream->state != STREAM_MEMBERS) {
         feed->buffer.size = feed->begin = feed->offset = 0;
         feed->checks.has_failed = false;
         TRY(decompress_resume(feed, &stream->resumption, err));
@@ -85,10 +85,11 @@ static enum upend_status probe_remains(struct stream *stream, struct reader *rea
     return pass_broken_line(stream, err);
 }
 
-/* Blocks end at the first border between records at or after `stop`. */
+/* Blocks end at the first border between records at or after `stop`. Each takes a trip to the device, but
+ * it lies in memory whole, so it has half of a split's size. */
 static struct block_limits limits_of(const struct stream *stream, uint64_t stop)
 {
-    const uint64_t offset = stream->feed.offset, most = small_file_bytes(stream->split_bytes);
+    const uint64_t offset = stream->feed.offset, most = divide_up(stream->split_bytes, 2);
     return (struct block_limits){UINT64_MAX, offset < stop ? min_u64(most, stop - offset) : most,
                                  stream->reading->line_max_bytes};
 }
@@ -105,8 +106,8 @@ static enum upend_status pass_to_window(struct stream *stream, struct split_note
 {
     struct feed *feed = &stream->feed;
     for (struct block block = {0}; feed->offset < stream->window.start && !block.is_last;) {
-        TRY(parser_next_block(stream->reading, &stream->layout, feed, stream->is_first,
-                              limits_of(stream, stream->window.start), &block, err));
+        TRY(framing_next_block(stream->reading, &stream->layout, feed, stream->is_first,
+                               limits_of(stream, stream->window.start), &block, err));
         stream->is_first = false;
         notes->lines += count_bytes(block.bytes, stream->layout.line_end) + block.oversized_lines;
     }
@@ -178,9 +179,9 @@ static enum upend_status open_stream(struct stream *stream, struct reader *reade
     stream->first_layout = stream->layout;
     stream->is_first = true;
     stream->offset = feed->offset;
-    stream->state = stream->layout.format == FORMAT_AUTO                                   ? STREAM_OVER
-                    : feed_is_seekable(feed) && parser_can_start_anywhere(&stream->layout) ? STREAM_RANGES
-                                                                                           : STREAM_BLOCKS;
+    stream->state = stream->layout.format == FORMAT_AUTO                                    ? STREAM_OVER
+                    : feed_is_seekable(feed) && framing_can_start_anywhere(&stream->layout) ? STREAM_RANGES
+                                                                                            : STREAM_BLOCKS;
     return UPEND_OK;
 }
 

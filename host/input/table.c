@@ -64,8 +64,9 @@ enum upend_status table_parse(const struct table_layout *table, struct span row,
     parsed->text_count = 0;
     const size_t last = table->header_columns ? table->header_columns : SIZE_MAX;
     for (size_t column = 1; column <= last && row.data; column++) {
-        const struct span cell = table->has_quotes ? csv_split_unquoted(&row, table->delimiter)
-                                                   : span_split(&row, table->delimiter);
+        const struct span cell = table->has_quotes
+                                     ? csv_split_unquoted(&row, table->delimiter, table->undouble)
+                                     : span_split(&row, table->delimiter);
         if (column == table->id_column)
             parsed->id = span_trim(cell);
         for (size_t i = 0; i < table->text_count; i++) {

@@ -2,12 +2,14 @@
 #ifndef UPEND_INPUT_TABLE_H
 #define UPEND_INPUT_TABLE_H
 #include "input/fields.h"
+#include "input/unescape.h"
 
 /* Columns count from 1. */
 struct table_layout {
     bool is_csv;
     bool has_quotes; /* CSV, or a TSV that quotes even its header, as R writes it. */
     uint8_t delimiter;
+    undouble_fn *undouble;
     uint64_t used_fields;
     size_t id_column;                /* 0 if there is none. */
     size_t text_columns[MAX_FIELDS]; /* Of the used text fields. Without any, all but the id is text. */

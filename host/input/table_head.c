@@ -123,9 +123,10 @@ static void look(const struct search *search, bool is_csv, uint8_t delimiter, st
     struct span rest = search->start, before = {0};
     size_t filled_cells[HEADER_MAX_ROWS];
     for (size_t rows = 0, cells_before = 0; rest.size && rows < HEADER_MAX_ROWS;) {
-        struct candidate row = {.row = next_row(search, &view->layout, &rest), .rows_before = rows};
-        if (table_row_is_empty(&view->layout, row.row))
+        const struct span text = next_row(search, &view->layout, &rest);
+        if (table_row_is_empty(&view->layout, text))
             continue;
+        struct candidate row = {.row = text, .rows_before = rows};
         read_candidate(search, &view->layout, &row);
         size_t full_rows = 0;
         for (size_t i = 0; i < rows; i++)
@@ -210,11 +211,11 @@ static enum upend_status choose_columns(const struct fields *fields, struct view
         }
     }
     struct table_layout *table = &view->layout;
-    const uint64_t missing = ~header->named & ((fields->texts_are_chosen ? fields->texts : 0) |
-                                               (fields->id_is_chosen ? fields->ids : 0));
+    const uint64_t missing = fields_chosen_by_user(fields) & ~header->named;
     if (view->shown.data && (missing || (table->is_csv && !(header->named & fields->texts))))
         return fail_columns(fields, view, missing, err);
 
+    table->undouble = undouble_select();
     table->header_columns = header->cells;
     table->used_fields = fields_choose(fields, header->named);
     if (table->used_fields & fields->ids)

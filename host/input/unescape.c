@@ -79,24 +79,54 @@ ALWAYS_INLINE uint8_t *unescape_blocks(struct span text, uint8_t *out, mask_64_l
     return out;
 }
 
-#ifdef __x86_64__
-TARGET_AVX2 static uint8_t *unescape_avx2(struct span text, uint8_t *out)
+// NOLINTNEXTLINE(readability-non-const-parameter): the signature is undouble_fn's.
+static const uint8_t *undouble_portable(const uint8_t *at, const uint8_t *end, uint8_t **out)
 {
-    return unescape_blocks(text, out, mask_64_avx2, squeeze_avx2);
+    (void)end;
+    (void)out;
+    return at;
 }
 
-TARGET_AVX512 static uint8_t *unescape_avx512(struct span text, uint8_t *out)
+ALWAYS_INLINE const uint8_t *undouble_blocks(const uint8_t *at, const uint8_t *end, uint8_t **out,
+                                             mask_64_leaf *mask_of, squeeze_leaf *squeeze)
 {
-    return unescape_blocks(text, out, mask_64_avx512, squeeze_avx512);
+    uint8_t *to = *out;
+    uint64_t carried = 0; /* 1 if the block before ended on the first quote of a pair. */
+    for (; end - at > 64; at += 64) {
+        const uint64_t firsts = escape_starts(mask_of(at, '"') & ~carried), kept = ~(firsts << 1 | carried);
+        if (firsts & ~mask_of(at + 1, '"'))
+            break;
+        (void)squeeze(at, 0, kept, to);
+        to += __builtin_popcountll(kept);
+        carried = firsts >> 63;
+    }
+    *out = to;
+    return at + carried;
 }
+
+#define DEFINE_LEVEL(level, target, mask_of)                                                                 \
+    target static uint8_t *unescape_##level(struct span text, uint8_t *out)                                  \
+    {                                                                                                        \
+        return unescape_blocks(text, out, mask_of, squeeze_##level);                                         \
+    }                                                                                                        \
+    target static const uint8_t *undouble_##level(const uint8_t *at, const uint8_t *end, uint8_t **out)      \
+    {                                                                                                        \
+        return undouble_blocks(at, end, out, mask_of, squeeze_##level);                                      \
+    }
+
+#ifdef __x86_64__
+DEFINE_LEVEL(avx2, TARGET_AVX2, mask_64_avx2)
+DEFINE_LEVEL(avx512, TARGET_AVX512, mask_64_avx512)
 #elif defined(__aarch64__)
-static uint8_t *unescape_neon(struct span text, uint8_t *out)
-{
-    return unescape_blocks(text, out, mask_64, squeeze_neon);
-}
+DEFINE_LEVEL(neon, , mask_64)
 #endif
 
 unescape_fn *unescape_select(void)
 {
     return SIMD_PICK(unescape, simd_level());
+}
+
+undouble_fn *undouble_select(void)
+{
+    return SIMD_PICK(undouble, simd_level());
 }

@@ -73,7 +73,7 @@ def test_a_build_that_is_killed_again_and_again_equals_a_whole_one(upend, make_f
     whole = json.loads((upend.folder / "report").read_text())
     is_large, kills = make_files is large_streams, 0
     while True:
-        tuning = f"split_bytes={rng.choice([60000, 150000] if is_large else [300, 700])},run_bytes=1"
+        tuning = f"split_bytes={rng.choice([30000, 75000] if is_large else [300, 700])},run_bytes=1"
         process = interrupt(
             upend,
             *options,

@@ -21,8 +21,20 @@ static void masks_mark_the_wanted_bytes(void **state)
     }
 }
 
+static void counts_pass_what_a_byte_holds(void **state)
+{
+    (void)state;
+    static uint8_t bytes[2 * 256 * 64];
+    memset(bytes, '\n', sizeof bytes);
+    bytes[1] = ' ';
+    const size_t sizes[] = {0, 1, 63, 64, 65, 255 * 64 - 1, 255 * 64, 256 * 64, sizeof bytes - 1};
+    for (size_t i = 0; i < COUNT_OF(sizes); i++)
+        assert_int_equal(count_bytes((struct span){bytes + 1, sizes[i]}, '\n'), sizes[i] - (sizes[i] > 0));
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(masks_mark_the_wanted_bytes)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(masks_mark_the_wanted_bytes),
+                                       cmocka_unit_test(counts_pass_what_a_byte_holds)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

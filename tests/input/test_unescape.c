@@ -1,5 +1,7 @@
-/* JSON escapes: the portable routine against known answers, and every SIMD level against it. */
+/* JSON escapes: the portable routine against known answers, and every SIMD level against it. CSV quotes:
+ * every level against the text that was quoted. */
 #include "base/numbers.h"
+#include "input/csv.h"
 #include "input/unescape.h"
 #include "support/scratch.h"
 #include "support/simd_levels.h"
@@ -100,12 +102,40 @@ static void random_rows_of_escapes_agree(void **state)
     buffer_free(&text);
 }
 
+static void quoted_cells_come_back_and_spare_the_next(void **state)
+{
+    (void)state;
+    const struct span next = SPAN_LITERAL("\"a cell that must stay as it is, though it is \"\"near\"\"\"");
+    uint64_t seed = random_seed();
+    struct buffer text = {0}, row = {0};
+    for (unsigned round = 0; round < 3000; round++) {
+        for (unsigned level = 0; simd_choose(level); level++) {
+            text.size = row.size = 0;
+            buffer_append_byte(&row, '"');
+            for (size_t left = round % 300; left; left--) {
+                const bool is_quote = !random_below(&seed, 1 + round / 300);
+                const uint8_t byte = is_quote ? '"' : (uint8_t)('a' + left % 26);
+                buffer_append_byte(&text, byte);
+                buffer_append(&row, (uint8_t[]){byte, byte}, 1 + is_quote);
+            }
+            buffer_printf(&row, "\",%.*s", SPAN_FORMAT(next));
+            struct span rest = buffer_span(&row);
+            const struct span cell = csv_split_unquoted(&rest, ',', undouble_select());
+            assert_same_text(simd_tunings[level], cell, buffer_span(&text));
+            assert_same_text(simd_tunings[level], rest, next);
+        }
+    }
+    buffer_free(&text);
+    buffer_free(&row);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_escape_is_right_at_every_offset),
         cmocka_unit_test(any_byte_may_follow_a_backslash),
         cmocka_unit_test(random_rows_of_escapes_agree),
+        cmocka_unit_test(quoted_cells_come_back_and_spare_the_next),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
