@@ -39,12 +39,27 @@ static const uint8_t *find_mark(const struct csv_scan *csv, const uint8_t *at, c
     return find_near(at, end, '"');
 }
 
+/* The size of the blank lines that the first 64 bytes begin with. They pass for one row. */
+static size_t blank_lines_bytes(const struct csv_scan *csv, struct span bytes)
+{
+    const uint64_t blanks = mask_64(bytes.data, '\r') | mask_64(bytes.data, '\n');
+    const uint64_t line_ends = mask_64(bytes.data, csv->line_end) & mask_of_first(min_u64(bytes.size, 64));
+    return bit_width(line_ends & blanks & ~(blanks + 1));
+}
+
 bool csv_find_end(void *state, struct span bytes, enum ending ending, struct scan *scan)
 {
     struct csv_scan *csv = state;
     if (!scan->at) {
-        csv->has_stray_quote = csv->has_breaks = csv->is_in_quotes = false;
+        csv->has_stray_quote = csv->is_in_quotes = false;
         csv->break_end = 0;
+        const bool may_be_blank = bytes.data[0] <= '\r';
+        if (may_be_blank && ending == ENDING_NOT_YET && bytes.size < SCAN_MARGIN_BYTES)
+            return false;
+        scan->at = may_be_blank ? blank_lines_bytes(csv, bytes) : 0;
+        csv->has_breaks = scan->at;
+        if (scan->at)
+            return true;
     }
     const uint8_t *at = bytes.data + scan->at, *end = bytes.data + bytes.size;
     for (; (at = find_mark(csv, at, end)) < end; at++) {

@@ -10,7 +10,7 @@
 struct csv_scan {
     uint8_t delimiter, line_end;
     bool has_stray_quote; /* Of the row that was found last. */
-    bool has_breaks;      /* Line ends within quotes. */
+    bool has_breaks;      /* Line ends before its last. */
     bool is_in_quotes;
     size_t break_end; /* After the first line end in the open cell; else 0. */
 };

@@ -197,6 +197,14 @@ def test_csv_columns(upend: Upend, tmp_path: Path) -> None:
     assert "2 rows above a header, 1 repeated header" in said
 
 
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_blank_csv_lines_count_towards_names(upend: Upend, tmp_path: Path, line_end: str) -> None:
+    lines = ["", "", "text", *[""] * 200, "ant", "", "bee", ""]
+    write(tmp_path, {"a.csv": line_end.join(lines).encode()})
+    for tuning in ("", TINY_PIECES):
+        assert invert(upend, "a.csv", tuning=tuning)[0] == counted(**{"a.csv:204": "ant", "a.csv:206": "bee"})
+
+
 def test_csv_without_a_header_takes_column_numbers(upend: Upend) -> None:
     table = b'a;no, no;"ant;\nbee"\nb;no;cow\n'
     options = ("--format", "csv", "--id-field", 1, "--text-field", 3)
