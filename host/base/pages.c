@@ -4,7 +4,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define HUGE_PAGE_BYTES (2 * MIB)
+#ifndef MADV_POPULATE_WRITE /* Before glibc 2.35. */
+#define MADV_POPULATE_WRITE 23
+#endif
 
 static size_t mapped_bytes(size_t bytes)
 {
@@ -29,6 +31,12 @@ void *pages_alloc(size_t bytes)
     munmap(start + lead + bytes, slack - lead);
     madvise(start + lead, bytes, MADV_HUGEPAGE);
     return start + lead;
+}
+
+void pages_populate(void *start, size_t bytes)
+{
+    const size_t lead = (uintptr_t)start % (size_t)getpagesize();
+    madvise((char *)start - lead, bytes + lead, MADV_POPULATE_WRITE); /* Only a hint. */
 }
 
 void pages_free(void *pages, size_t bytes)

@@ -1,6 +1,7 @@
 #include "engine/indexer.h"
 
 #include "base/tuning.h"
+#include "engine/budget.h"
 #include "engine/document_reader.h"
 #include "engine/drops.h"
 #include <inttypes.h>
@@ -35,7 +36,7 @@ static enum upend_status check_new_terms(const struct pipeline *pipeline, const 
 {
     enum { BUDGET_DIVISOR = 3, MOST_BYTES_PER_TEXT_BYTE = 40 };
     const struct job *job = pipeline->job;
-    const uint64_t bytes = pipeline_terms_bytes(pipeline);
+    const uint64_t bytes = budget_terms_bytes(pipeline);
     if (bytes - bytes_before <= job->budget_bytes / BUDGET_DIVISOR ||
         bytes + pipeline->run_bytes <= job->budget_bytes)
         return UPEND_OK;
@@ -73,7 +74,7 @@ static enum upend_status map_document(void *context, const struct record *record
     if (indexer->extras.text)
         TRY(store_record(&indexer->store, worker, record, err));
     const bool is_long = worker->reader.claim.bytes;
-    const uint64_t terms_bytes = is_long ? pipeline_terms_bytes(worker->pipeline) : 0;
+    const uint64_t terms_bytes = is_long ? budget_terms_bytes(worker->pipeline) : 0;
     for (size_t i = 0; i < record->text_count; i++) {
         for (struct span text = record->texts[i]; text.size;) {
             TRY(tokenizer_next(&worker->tokenizer, &text, err));

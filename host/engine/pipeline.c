@@ -2,72 +2,15 @@
 
 #include "base/clock.h"
 #include "base/machine.h"
-#include "base/tuning.h"
+#include "engine/budget.h"
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-enum {
-    /* A batch in flight: its ids, and two arrays of pairs on a CPU device or in pinned memory. */
-    BATCH_BYTES_PER_TOKEN = 20,
-    /* A split has four bytes for each token of a batch, so this gives each thread about 64 splits. */
-    INPUT_BYTES_PER_BATCH_TOKEN = 256,
-    /* A record's bytes, their decoded copy, and its tokens and pairs. */
-    BUDGET_PER_LINE_BYTE = 8,
-    /* A split is booked once it is read. By then, the worst input has made a row or a new term of every few
-       bytes. */
-    SPLIT_BUDGET_PER_BYTE = 32,
-    /* What reduce_passage adds for each id: where its list is, and a list's least size. */
-    REDUCE_BYTES_PER_ID = 24,
-    /* What PoCL takes beyond the usual while it compiles the kernels, on a first run. */
-    COMPILER_BYTES = 144 << 20,
-};
-
 static size_t next_cut(const void *analyzer, struct span text, size_t from)
 {
     return analyzer_next_cut(analyzer, text, from);
-}
-
-/* A quarter of the budget goes to the threads' buffers, and the rest to the run. */
-static void divide_budget(struct pipeline *pipeline, uint64_t total_bytes)
-{
-    const struct job *job = pipeline->job;
-    const uint64_t thread_bytes = job->budget_bytes / 4 / job->crew.threads;
-    /* Fresh pages are dear, so a thread's batch is no larger than it can use many times. */
-    const uint64_t worthwhile_tokens =
-        clamp_u64(total_bytes / job->crew.threads / INPUT_BYTES_PER_BATCH_TOKEN, 240 * KIB, MIB);
-    const uint64_t max_tokens =
-        clamp_u64(thread_bytes / 2 / BATCH_BYTES_PER_TOKEN, 16 * KIB, worthwhile_tokens);
-    struct dispatch *dispatch = &pipeline->dispatch;
-    dispatch->max_tokens = (uint32_t)clamp_u64(tuning_get("batch_tokens", max_tokens), 1, BATCH_MAX_TOKENS);
-    dispatch->max_backlog = min_u64(job->budget_bytes / 8 / (dispatch->max_tokens * sizeof(uint32_t)), 1024);
-
-    /* Text has about seven bytes a token, so that a split makes one batch. */
-    struct reading *reading = &pipeline->reading;
-    reading->split_bytes = max_u64(
-        tuning_get("split_bytes", clamp_u64(thread_bytes / SPLIT_BUDGET_PER_BYTE, 64 * KIB, 4 * max_tokens)),
-        1);
-    reading->block_bytes = max_u64(tuning_get("block_bytes", 128 * KIB), 1);
-    reading->streams_bytes = tuning_get("streams_bytes", job->budget_bytes / 16);
-    reading->budget_per_line_byte = BUDGET_PER_LINE_BYTE;
-    const uint64_t memory_bytes = job->work->memory_bytes ? job->work->memory_bytes : job->budget_bytes;
-    reading->line_max_bytes = min_u64(memory_bytes / BUDGET_PER_LINE_BYTE, RECORD_MAX_BYTES);
-
-    /* The splits in hand come on top of a full run. The cap keeps its ids and pairs well within 32 bits. */
-    const uint64_t unbooked_bytes =
-        min_u64(job->crew.threads * reading->split_bytes * SPLIT_BUDGET_PER_BYTE, job->budget_bytes / 4);
-    /* Runs of pairs always go to disk, so larger ones gain nothing. */
-    const uint64_t most_bytes = pipeline->mapper.mode == SHUFFLE_SORT ? GIB : 16 * GIB;
-    const uint64_t listing_bytes = listing_arena(&pipeline->listing)->resident.used_bytes;
-    pipeline->run_budget_bytes = tuning_get(
-        "run_bytes", min_u64(job->budget_bytes / 4 * 3 - unbooked_bytes - listing_bytes, most_bytes));
-    pipeline->long_turn.short_bytes =
-        tuning_get("short_bytes", max_u64(thread_bytes / BUDGET_PER_LINE_BYTE, 256 * KIB));
-    /* Heaps' law, with a factor that suits English and source code. */
-    const uint64_t input_bytes = total_bytes == SIZE_UNKNOWN ? 64 * MIB : total_bytes;
-    pipeline->expected_terms =
-        min_u64((uint64_t)(36 * sqrt((double)input_bytes)), pipeline->run_budget_bytes / 512);
 }
 
 enum upend_status pipeline_open(struct pipeline *pipeline, struct job *job, const struct upend_input *input,
@@ -98,7 +41,7 @@ enum upend_status pipeline_open(struct pipeline *pipeline, struct job *job, cons
     reading->cutter = (struct cutter){next_cut, mapper.analyzer, analyzer_uncut_max_bytes(mapper.analyzer),
                                       BUDGET_PER_LINE_BYTE};
     TRY(source_init(&pipeline->source, reading, pipeline->shard, err));
-    divide_budget(pipeline, pipeline->source.shard.bytes);
+    budget_divide(pipeline);
     pthread_mutex_init(&pipeline->progress_mutex, NULL);
 
     pipeline->workers = crew_alloc(&job->crew, sizeof *pipeline->workers);
@@ -122,50 +65,9 @@ enum upend_status pipeline_open(struct pipeline *pipeline, struct job *job, cons
     return UPEND_OK;
 }
 
-/* A driver may take more than the budget has set aside for it. */
-static uint64_t driver_excess(const struct pipeline *pipeline)
-{
-    return max_u64(pipeline->dispatch.driver_bytes, RUNTIME_BYTES) - RUNTIME_BYTES;
-}
-
-static enum upend_status check_driver(const struct pipeline *pipeline, struct upend_error *err)
-{
-    if (driver_excess(pipeline) <= pipeline->job->budget_bytes / 2)
-        return UPEND_OK;
-    return FAIL(err, UPEND_ERR_MEMORY,
-                "the OpenCL driver takes %" PRIu64 " MiB, which needs --memory %" PRIu64 "M",
-                divide_up(pipeline->dispatch.driver_bytes, MIB),
-                divide_up(pipeline->job->crew.memory_bytes - pipeline->job->budget_bytes +
-                              3 * driver_excess(pipeline),
-                          MIB));
-}
-
-/* What the run must leave to the driver, to wide windows of compressed streams, and to another record like
- * the longest. */
-static uint64_t ceded_bytes(struct pipeline *pipeline)
-{
-    const uint64_t streams_bytes = source_streams_bytes(&pipeline->source);
-    const uint64_t bytes = streams_bytes - min_u64(streams_bytes, pipeline->reading.streams_bytes) +
-                           pipeline->longest_bytes * (BUDGET_PER_LINE_BYTE / 2) + driver_excess(pipeline);
-    return min_u64(bytes, pipeline->run_budget_bytes / 8 * 7);
-}
-
-uint64_t pipeline_terms_bytes(const struct pipeline *pipeline)
-{
-    const struct dictionary *dictionary = pipeline->run->dictionary;
-    return dictionary_peak_bytes(dictionary) +
-           (uint64_t)dictionary_id_limit(dictionary) * REDUCE_BYTES_PER_ID;
-}
-
-/* Books what a split has added to the run, with what reducing it will take. */
 static void account(struct pipeline *pipeline, const struct portion *portion, size_t arena_bytes)
 {
-    static const unsigned list_tenths[] = {[SHUFFLE_COUNT] = 3, [SHUFFLE_LOCATE] = 6, [SHUFFLE_SORT] = 10};
-    const uint64_t bytes = arena_bytes + arena_bytes * list_tenths[pipeline->mapper.mode] / 10 +
-                           portion->rows.capacity + portion->ids.capacity + portion->notes.rejects.capacity +
-                           portion->notes.causes.capacity;
-    const uint64_t total = atomic_fetch_add(&pipeline->run_bytes, bytes) + bytes +
-                           pipeline_terms_bytes(pipeline) + ceded_bytes(pipeline);
+    const uint64_t total = budget_book(pipeline, portion, arena_bytes);
     if (total + COMPILER_BYTES > pipeline->run_budget_bytes)
         dispatch_await(&pipeline->dispatch);
     if (total >= pipeline->run_budget_bytes || (pipeline->job->is_strict && portion->notes.rejects.size))
@@ -213,7 +115,7 @@ static enum upend_status map_splits(struct task *task)
     lookup_attach(&worker->batcher.lookup, pipeline->run->dictionary, worker->number,
                   pipeline->mapper.mode != SHUFFLE_SORT ? pipeline->mapper.analyzer : NULL);
     TRY(dispatch_open(&pipeline->dispatch, task->err));
-    TRY(check_driver(pipeline, task->err));
+    TRY(budget_check_driver(pipeline, task->err));
     /* A thread without a core of its own would only take time from the one that opens the device. */
     if (worker->number >= pipeline->cores || COMPILER_BYTES > pipeline->run_budget_bytes)
         dispatch_await(&pipeline->dispatch);
@@ -235,6 +137,7 @@ enum upend_status pipeline_next_run(struct pipeline *pipeline, struct run *run, 
     struct job *job = pipeline->job;
     machine_return_free_memory();
     TRY(dictionary_create(job->crew.threads, pipeline->expected_terms, &run->dictionary, err));
+    TRY(dictionary_populate(run->dictionary, &job->crew, err));
     run->arenas = crew_alloc(&job->crew, sizeof *run->arenas);
     if (!run->arenas)
         return FAIL_MEMORY(err, "a run");
@@ -322,7 +225,7 @@ void pipeline_stop(struct pipeline *pipeline)
     describe_input(pipeline, job->report);
     if (pipeline->dispatch.device)
         describe_device(&pipeline->dispatch, job);
-    job->budget_bytes -= min_u64(driver_excess(pipeline), job->budget_bytes / 2);
+    job->budget_bytes -= min_u64(budget_driver_excess(pipeline), job->budget_bytes / 2);
     dispatch_free(&pipeline->dispatch);
     machine_return_free_memory();
     job_lap(job, "map");

@@ -61,9 +61,6 @@ UPEND_MUST_CHECK enum upend_status pipeline_open(struct pipeline *pipeline, stru
 UPEND_MUST_CHECK enum upend_status pipeline_next_run(struct pipeline *pipeline, struct run *run,
                                                      struct upend_error *err);
 
-/* What the terms of the run in hand take, with what reducing them will. */
-uint64_t pipeline_terms_bytes(const struct pipeline *pipeline);
-
 /* Frees the threads' buffers and the device, and reports on them. The listing stays. */
 void pipeline_stop(struct pipeline *pipeline);
 

@@ -14,6 +14,7 @@ enum {
     SHARE_BYTES = 512 << 10,    /* Of the term table, for one task. */
     MAX_TERMS_PER_CHUNK = 1024, /* Shares are made of chunks. */
     PREFETCH_TERMS = 32,
+    PREFETCH_LINES = 16, /* Of a slab's stretch, until the processor follows it. */
 };
 
 struct gatherer {
@@ -78,17 +79,26 @@ static enum upend_status plan_ranges(struct reduction *reduction, const struct r
     return buffer_check(&reduction->range_ids, "reducing", err);
 }
 
-static size_t first_pair_from(const struct slab *slab, uint32_t id)
+/* Sets each stretch's `first` to the first pair of its slab whose id is not less. The searches go in step, so
+ * that their cache misses overlap. Meanwhile `end` is the number of pairs in question. */
+static void find_firsts(const struct slab *const *slabs, size_t slab_count, uint32_t id,
+                        struct stretch *stretches)
 {
-    size_t low = 0;
-    for (size_t high = slab->count; low < high;) {
-        const size_t middle = low + (high - low) / 2;
-        if (pair_term(slab->pairs[middle]) < id)
-            low = middle + 1;
-        else
-            high = middle;
+    size_t longest = 0;
+    for (size_t i = 0; i < slab_count; i++) {
+        stretches[i] = (struct stretch){0, slabs[i]->count};
+        longest = max_u64(longest, slabs[i]->count);
     }
-    return low;
+    for (; longest > 1; longest -= longest / 2) {
+        for (size_t i = 0; i < slab_count; i++) {
+            const size_t half = stretches[i].end / 2;
+            stretches[i].first +=
+                half & -(size_t)(pair_term(slabs[i]->pairs[stretches[i].first + half]) < id);
+            stretches[i].end -= half;
+        }
+    }
+    for (size_t i = 0; i < slab_count; i++)
+        stretches[i].first += pair_term(slabs[i]->pairs[stretches[i].first]) < id;
 }
 
 /* A counting sort of the range's pairs. Afterwards places[i] is where the entries of id first_id + i end. */
@@ -102,10 +112,14 @@ static bool gather(const struct reduction *reduction, struct gatherer *own, uint
     if (!stretches || !places)
         return false;
     memset(places, 0, (id_count + (size_t)1) * sizeof *places);
+    find_firsts(slabs, slab_count, first_id, stretches);
     for (size_t i = 0; i < slab_count; i++) {
-        size_t at = stretches[i].first = first_pair_from(slabs[i], first_id);
-        for (uint32_t id; at < slabs[i]->count && (id = pair_term(slabs[i]->pairs[at]) - first_id) < id_count;
-             at++)
+        const size_t ahead = min_u64(i + 2, slab_count - 1);
+        for (size_t line = 1; line <= PREFETCH_LINES; line++)
+            __builtin_prefetch(slabs[ahead]->pairs + stretches[ahead].first + 8 * line);
+        const uint64_t *pairs = slabs[i]->pairs;
+        size_t at = stretches[i].first;
+        for (uint32_t id; at < slabs[i]->count && (id = pair_term(pairs[at]) - first_id) < id_count; at++)
             places[id + 1]++;
         stretches[i].end = at;
     }

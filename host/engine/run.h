@@ -16,7 +16,7 @@ struct slab {
     const struct pile *pile;
     const uint16_t *offsets; /* With positions: those of each pair in turn. */
     const uint32_t *marks;   /* With positions: where the offsets of every PAIRS_PER_MARK-th pair begin. */
-    size_t count;
+    size_t count;            /* Not 0. */
     uint64_t pairs[];
 };
 

@@ -9,6 +9,7 @@ enum {
     ID_BLOCK = 256,
     COUNT_EVERY_ENTRIES = 256,
     SLOTS_PER_TASK = 1 << 14,
+    SLOTS_PER_HUGE_PAGE = HUGE_PAGE_BYTES / sizeof(struct slot),
     /* What threads add before they notice that the table is full fits a quarter of it. */
     MIN_SLOTS_PER_THREAD = 4 * (2 * LOOKUP_MAX_KEYS + COUNT_EVERY_ENTRIES),
 };
@@ -56,6 +57,21 @@ enum upend_status dictionary_create(unsigned threads, size_t expected_terms, str
     dictionary->id_limit = ID_FIRST_TERM;
     *out = dictionary;
     return UPEND_OK;
+}
+
+static enum upend_status populate_slots(struct task *task)
+{
+    const struct term_table *table = task->context;
+    const struct stretch own = task_stretch(task, SLOTS_PER_HUGE_PAGE, table->slot_count);
+    pages_populate(table->slots + own.first, (own.end - own.first) * sizeof *table->slots);
+    return UPEND_OK;
+}
+
+enum upend_status dictionary_populate(struct dictionary *dictionary, struct crew *crew,
+                                      struct upend_error *err)
+{
+    return parallel_for(crew, dictionary->table.slot_count / SLOTS_PER_HUGE_PAGE, populate_slots,
+                        &dictionary->table, err);
 }
 
 void dictionary_destroy(struct dictionary *dictionary)

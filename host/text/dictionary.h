@@ -52,6 +52,10 @@ struct dictionary {
 UPEND_MUST_CHECK enum upend_status dictionary_create(unsigned threads, size_t expected_terms,
                                                      struct dictionary **out, struct upend_error *err);
 
+/* Brings in a new table's huge pages, before a look-up reads them. */
+UPEND_MUST_CHECK enum upend_status dictionary_populate(struct dictionary *dictionary, struct crew *crew,
+                                                       struct upend_error *err);
+
 /* Accepts NULL. */
 void dictionary_destroy(struct dictionary *dictionary);
 

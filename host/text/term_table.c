@@ -49,6 +49,7 @@ void term_table_move(const struct term_table *from, size_t first, size_t end, st
 {
     enum { STEP_SLOTS = 512 };
     struct term_key keys[STEP_SLOTS] = {0};
+    pages_populate(to->slots + 2 * first, 2 * (end - first) * sizeof *to->slots);
     while (first < end && high_at(from, first))
         first++;
     end = first < end ? next_empty(from, end) : end;
