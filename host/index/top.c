@@ -12,7 +12,7 @@ struct candidate {
 struct shortlist {
     PER_THREAD struct buffer candidates;
     size_t wanted;
-    uint64_t least_tokens; /* Of the wanted ones at the last cut. */
+    bool was_cut; /* Then the wanted ones of that cut come first, in order. */
 };
 
 static int compare_candidates(const void *left, const void *right)
@@ -31,7 +31,7 @@ static void cut(struct shortlist *list, size_t kept)
         qsort(candidates, count, sizeof *candidates, compare_candidates);
     if (count <= kept)
         return;
-    list->least_tokens = candidates[kept].sums.tokens;
+    list->was_cut = true;
     for (size_t i = kept; i < count; i++)
         free((void *)candidates[i].term.data);
     list->candidates.size = kept * sizeof *candidates;
@@ -40,7 +40,10 @@ static void cut(struct shortlist *list, size_t kept)
 static enum upend_status admit(struct shortlist *list, struct span term, struct totals sums,
                                struct upend_error *err)
 {
-    if (sums.tokens < list->least_tokens)
+    if (!list->wanted ||
+        (list->was_cut &&
+         compare_candidates(&(struct candidate){term, sums},
+                            BUFFER_ITEMS(&list->candidates, struct candidate) + list->wanted - 1) > 0))
         return UPEND_OK;
     struct candidate *candidate = (void *)buffer_reserve(&list->candidates, sizeof *candidate);
     void *copy = candidate ? malloc(term.size + 1) : NULL;
