@@ -48,6 +48,25 @@ static enum upend_status compare_unfinished(const struct build *build, bool *is_
     return status;
 }
 
+/* Reports a finished build's rejects again. */
+static enum upend_status recall_rejects(const struct job *job, struct upend_error *err)
+{
+    struct span lines = {0};
+    const enum upend_status loaded = file_load(job->folder_paths[0], REJECTS_NAME, &lines, err);
+    if (loaded != UPEND_OK)
+        return errno == ENOENT ? UPEND_OK : loaded;
+    for (struct span rest = lines; rest.size; job->report->rejected++) {
+        const struct span line = span_split(&rest, '\n');
+        struct upend_error reject;
+        error_format(&reject, "%.*s", (int)min_u64(line.size, sizeof reject.message),
+                     (const char *)line.data);
+        if (job->work->rejected)
+            job->work->rejected(job->work->context, reject.message);
+    }
+    mapping_close(&lines);
+    return UPEND_OK;
+}
+
 /* The output folder holds something. */
 static enum upend_status compare_finished(struct build *build, struct upend_error *err)
 {
@@ -119,7 +138,7 @@ static enum upend_status run(struct build *build, const struct upend_input *inpu
         (struct recipe){input, &build->analyzer.settings, output, &build->indexer->pipeline.listing};
     TRY(choose_start(build, err));
     if (job->report->was_finished)
-        return UPEND_OK;
+        return recall_rejects(job, err);
     if (can_resume(build))
         recipe_encode(&build->recipe, &build->recipe_bytes);
     if (can_resume(build) && output->shard.count)
@@ -149,8 +168,8 @@ static void settle_runs(const struct job *job, enum upend_status status, struct 
     if (status == UPEND_ERR_DAMAGED)
         error_format(err, "%s; the finished runs are removed, so the next try starts afresh", cause.message);
     else
-        error_format(err, "%s; the finished runs are kept in %s, and --resume goes on from them",
-                     cause.message, folder);
+        error_format(err, "%s" UPEND_MESSAGE_RUNS_KEPT "%s, and --resume goes on from them", cause.message,
+                     folder);
 }
 
 enum upend_status upend_build(const struct upend_input *input, const struct upend_analysis *analysis,

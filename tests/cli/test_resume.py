@@ -154,6 +154,14 @@ def test_a_finished_build_is_left_alone(upend, count):
     assert "cannot resume" in upend("build", "in", "-o", "index", "--resume", status=1).stderr
 
 
+def test_a_finished_build_reports_its_rejects_again(upend):
+    write(upend.folder, {"a.jsonl": '{"text": "ant"}\n{\n{\n'})
+    upend("build", "a.jsonl", "-o", "index", status=3)
+    said = upend("build", "a.jsonl", "-o", "index", "--resume", "--report", "report.json").stderr
+    assert "finished already" in said and "a.jsonl:3:" in said
+    assert '"rejected": 2,' in (upend.folder / "report.json").read_text()
+
+
 def test_another_result_is_not_replaced(upend):
     write(upend.folder, {"a.txt": "ant"})
     upend("count", "a.txt", "-o", "index")
