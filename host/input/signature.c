@@ -92,7 +92,7 @@ static enum upend_status fail_columnar(const struct input_file *file, enum signa
         buffer_append_span(&quoted,
                            *at == '\'' ? SPAN_LITERAL("'\\''") : (struct span){(const uint8_t *)at, 1});
     error_format(err,
-                 "%s file, which needs upend's Python package and pyarrow; %sindex it with: "
+                 "%s" UPEND_MESSAGE_TABLE "%sindex it with: "
                  "python3 -c 'import sys, upend; print(upend.build(*sys.argv[1:]))' '%.*s' INDEX",
                  signature == SIGNATURE_PARQUET ? "a Parquet" : "an Arrow",
                  is_on_disk ? "" : "save it unpacked as FILE, and ", (int)min_u64(quoted.size, 1500),
