@@ -4,7 +4,7 @@
 #include "input/syntax.h"
 #include <errno.h>
 
-enum { STEP_BYTES = 16, LONG_STEP_BYTES = 64 };
+enum { STEP_BYTES = 16 };
 
 void byte_table_learn(struct byte_table *table, iconv_t converter)
 {
@@ -22,28 +22,15 @@ void byte_table_learn(struct byte_table *table, iconv_t converter)
     iconv(converter, NULL, NULL, NULL, NULL);
 }
 
-static inline bool copy_if_ascii(const uint8_t *bytes, size_t size, uint8_t *out)
-{
-    uint64_t all = 0;
-    for (size_t i = 0; i < size; i += sizeof all)
-        all |= load_u64(bytes + i);
-    memcpy(out, bytes, size);
-    return !(all & 0x8080808080808080);
-}
-
 size_t byte_table_convert(const struct byte_table *table, struct span *in, uint8_t *out, size_t room)
 {
     const uint8_t *at = in->data, *end = at + in->size;
     size_t written = 0;
     while (end - at >= STEP_BYTES && room - written >= STEP_BYTES * sizeof(struct byte_meaning)) {
-        if (copy_if_ascii(at, STEP_BYTES, out + written)) {
-            size_t size = STEP_BYTES;
-            const size_t most = min_u64((size_t)(end - at), room - written);
-            while (size + LONG_STEP_BYTES <= most &&
-                   copy_if_ascii(at + size, LONG_STEP_BYTES, out + written + size))
-                size += LONG_STEP_BYTES;
-            written += size;
-            at += size;
+        if (!((load_u64(at) | load_u64(at + 8)) & 0x8080808080808080)) {
+            memcpy(out + written, at, STEP_BYTES);
+            written += STEP_BYTES;
+            at += STEP_BYTES;
             continue;
         }
         const uint8_t *step_end = at + STEP_BYTES;

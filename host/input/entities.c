@@ -109,5 +109,17 @@ static size_t decode_number(struct span text, uint8_t **out)
 
 size_t entity_decode(struct span text, bool is_strict, uint8_t **out)
 {
+    /* Nearly all references are these, which are quicker to try than to look up. */
+    static const struct {
+        char name[8];
+        uint8_t size, character;
+    } usual[] = {{"gt;", 3, '>'}, {"lt;", 3, '<'}, {"amp;", 4, '&'}, {"quot;", 5, '"'}, {"nbsp;", 5, 0xa0}};
+    for (size_t i = 0; i < COUNT_OF(usual); i++) {
+        if (text.size >= usual[i].size &&
+            (load_u64(text.data) & mask_of_first(8 * usual[i].size)) == load_u64(usual[i].name)) {
+            put(usual[i].character, out);
+            return usual[i].size;
+        }
+    }
     return text.size && text.data[0] == '#' ? decode_number(text, out) : decode_name(text, is_strict, out);
 }

@@ -50,15 +50,13 @@ static const uint8_t *put_reference(struct walk *walk, const uint8_t *ampersand,
 static inline const uint8_t *put_text(struct walk *walk, const uint8_t *at, const uint8_t *end, uint8_t stop)
 {
     while (at < end) {
-        const unsigned found = mask_16(at, stop) | mask_16(at, '&');
+        uint8_t *out = walk->out;
+        unsigned found;
+        for (; !(found = mask_16(at, stop) | mask_16(at, '&')) && end - at > 16; at += 16, out += 16)
+            memcpy(out, at, 16);
         const size_t size = min_u64((size_t)__builtin_ctz(found | 1 << 16), (size_t)(end - at));
-        memcpy(walk->out, at, 16);
-        if (!found && size == 16) { /* Apart, so that the next load need not wait for this mask. */
-            walk->out += 16;
-            at += 16;
-            continue;
-        }
-        walk->out += size;
+        memcpy(out, at, 16);
+        walk->out = out + size;
         at += size;
         if (at == end || *at != '&')
             break;
