@@ -95,7 +95,8 @@ static enum upend_status run_round(struct survey *survey, struct crew *crew, str
 {
     /* A lone thread reads on at the first gap, so it adds nothing that must be held. */
     TRY(parallel_for(crew, has_room(survey) ? crew->threads : 1, look_at_splits, survey, err));
-    for (struct spot *spot = survey->source.sequence.end.next, *next; spot->kind == SPOT_SPLIT; spot = next) {
+    const struct spot *end = &survey->source.sequence.end;
+    for (struct spot *spot = end->next, *next; spot != end && spot->kind == SPOT_SPLIT; spot = next) {
         next = spot->next;
         TRY(report_split(survey, (struct split *)spot, err));
         drop_split(survey, (struct split *)spot);
@@ -109,8 +110,8 @@ static enum upend_status read_source(struct survey *survey, struct crew *crew, s
     while (status == UPEND_OK && !source_is_exhausted(&survey->source))
         status = run_round(survey, crew, err);
     const struct spot *end = &survey->source.sequence.end;
-    for (struct spot *spot = end->next, *next; spot != end; spot = next) {
-        next = spot->next;
+    for (struct spot *spot = end->previous, *previous; spot != end; spot = previous) {
+        previous = spot->previous;
         if (spot->kind == SPOT_SPLIT)
             drop_split(survey, (struct split *)spot);
     }

@@ -105,11 +105,11 @@ ALWAYS_INLINE const uint8_t *undouble_blocks(const uint8_t *at, const uint8_t *e
 }
 
 #define DEFINE_LEVEL(level, target, mask_of)                                                                 \
-    target static uint8_t *unescape_##level(struct span text, uint8_t *out)                                  \
+    static target uint8_t *unescape_##level(struct span text, uint8_t *out)                                  \
     {                                                                                                        \
         return unescape_blocks(text, out, mask_of, squeeze_##level);                                         \
     }                                                                                                        \
-    target static const uint8_t *undouble_##level(const uint8_t *at, const uint8_t *end, uint8_t **out)      \
+    static target const uint8_t *undouble_##level(const uint8_t *at, const uint8_t *end, uint8_t **out)      \
     {                                                                                                        \
         return undouble_blocks(at, end, out, mask_of, squeeze_##level);                                      \
     }
