@@ -93,11 +93,13 @@ static enum upend_status choose_root(struct lister *lister, const struct argumen
 
 static enum upend_status refuse_if_in_output(const struct lister *lister, const struct argument *argument)
 {
+    /* The link leads to the file that standard input was redirected from, if any. */
+    const char *path = argument->kind == ARGUMENT_STANDARD_INPUT ? "/dev/stdin" : argument->path;
     for (size_t i = 0; i < lister->request->outputs.count; i++) {
         const char *folder = lister->request->outputs.items[i];
-        if (path_is_within(argument->path, folder))
+        if (path_is_within(path, folder))
             return FAIL(lister->err, UPEND_ERR_INPUT, "the output %s %s the input %s; choose another output",
-                        folder, path_is_within(folder, argument->path) ? "is" : "holds", argument->path);
+                        folder, path_is_within(folder, path) ? "is" : "holds", argument->path);
     }
     return UPEND_OK;
 }
@@ -127,10 +129,9 @@ static enum upend_status add_folder(struct lister *lister, const struct argument
 static enum upend_status add_files(struct lister *lister, const struct argument *argument)
 {
     struct span name = span_of(basename(argument->path));
-    if (has_place_in_tree(argument)) {
-        TRY(refuse_if_in_output(lister, argument));
+    TRY(refuse_if_in_output(lister, argument));
+    if (has_place_in_tree(argument))
         TRY(find_stem(lister, argument, &name));
-    }
     if (argument->kind == ARGUMENT_FOLDER)
         return add_folder(lister, argument, name);
     struct input_file file = {.path = argument->path,
