@@ -6,7 +6,11 @@ struct adding {
     struct documents *documents;
     const struct ledger *ledger;
     const struct run *run;
+    size_t portions_per_task;
 };
+
+/* Writes to one file take turns in the kernel, so a task gathers the rows of small portions. */
+enum { ROWS_PER_TASK = 8192, WRITE_BYTES = 256 << 10 };
 
 /* A document's name: its id, or its file's name and perhaps a line number. */
 struct name {
@@ -39,6 +43,16 @@ struct new_rows {
     size_t count;
 };
 
+/* Without the row that goes on from the portion before. */
+static struct new_rows new_rows_of(const struct run *run, size_t position)
+{
+    struct portion *portion = run_portion(run, position);
+    const size_t skipped = portion->continues_document,
+                 count = BUFFER_COUNT(&portion->rows, struct document_row) - skipped;
+    return (struct new_rows){
+        portion, count ? BUFFER_ITEMS(&portion->rows, struct document_row) + skipped : NULL, count};
+}
+
 /* Also counts the rows' lines from the start of their file. */
 static uint64_t measure_names(const struct ledger *ledger, struct new_rows rows)
 {
@@ -52,54 +66,76 @@ static uint64_t measure_names(const struct ledger *ledger, struct new_rows rows)
     return bytes;
 }
 
-/* Also points the rows to where their names went. */
-static enum upend_status write_names(const struct adding *adding, struct new_rows rows, uint64_t offset,
-                                     struct buffer *text, struct upend_error *err)
+/* Bytes on their way to consecutive places in a file. */
+struct appender {
+    const struct file *file;
+    uint64_t offset;
+    struct buffer held;
+};
+
+static enum upend_status write_held(struct appender *appender, struct upend_error *err)
 {
+    TRY(buffer_check(&appender->held, "the document names", err));
+    TRY(file_write_at(appender->file, appender->offset, buffer_span(&appender->held), err));
+    appender->offset += appender->held.size;
+    appender->held.size = 0;
+    return UPEND_OK;
+}
+
+/* Also points the rows to where their names went. */
+static enum upend_status append_rows(const struct ledger *ledger, struct new_rows rows,
+                                     struct appender *names, struct appender *table, struct upend_error *err)
+{
+    rows.portion->first_document =
+        (table->offset + table->held.size) / sizeof *rows.items - rows.portion->continues_document;
     for (size_t i = 0, id_start = 0; i < rows.count; i++) {
         struct name name;
-        name_row(adding->ledger, rows.portion, &rows.items[i], id_start, &name);
-        buffer_append_span(text, name.stem);
-        buffer_append(text, name.line, name.line_bytes);
+        name_row(ledger, rows.portion, &rows.items[i], id_start, &name);
+        buffer_append_span(&names->held, name.stem);
+        buffer_append(&names->held, name.line, name.line_bytes);
         id_start = rows.items[i].name_end;
         const size_t url_bytes = rows.items[i].url_bytes;
         if (url_bytes)
-            buffer_append(text, rows.portion->ids.data + id_start - url_bytes, url_bytes);
-        rows.items[i].name_end = offset + text->size;
-        if (text->size < 256 * KIB && i + 1 < rows.count)
-            continue;
-        TRY(buffer_check(text, "the document names", err));
-        TRY(file_write_at(&adding->documents->name_file, offset, buffer_span(text), err));
-        offset += text->size;
-        text->size = 0;
+            buffer_append(&names->held, rows.portion->ids.data + id_start - url_bytes, url_bytes);
+        rows.items[i].name_end = names->offset + names->held.size;
+        buffer_append(&table->held, &rows.items[i], sizeof *rows.items);
+        if (names->held.size + table->held.size >= WRITE_BYTES) {
+            TRY(write_held(names, err));
+            TRY(write_held(table, err));
+        }
     }
     return UPEND_OK;
 }
 
-static enum upend_status add_portion(struct task *task)
+static enum upend_status add_portions(struct task *task)
 {
     const struct adding *adding = task->context;
     struct documents *documents = adding->documents;
-    struct portion *portion = run_portion(adding->run, task->item);
-    const size_t skipped = portion->continues_document,
-                 count = BUFFER_COUNT(&portion->rows, struct document_row) - skipped;
-    const struct new_rows rows = {
-        portion, count ? BUFFER_ITEMS(&portion->rows, struct document_row) + skipped : NULL, count};
-    const uint64_t name_bytes = measure_names(adding->ledger, rows);
+    const struct stretch own = task_stretch(task, adding->portions_per_task, run_portion_count(adding->run));
+    uint64_t row_count = 0, name_bytes = 0;
+    for (size_t i = own.first; i < own.end; i++) {
+        row_count += new_rows_of(adding->run, i).count;
+        name_bytes += measure_names(adding->ledger, new_rows_of(adding->run, i));
+    }
 
     TRY(task_await_turn(task));
-    const uint64_t first = documents->row_count, name_offset = documents->name_bytes;
-    documents->row_count += count;
+    struct appender names = {.file = &documents->name_file, .offset = documents->name_bytes},
+                    table = {.file = &documents->row_file,
+                             .offset = documents->row_count * sizeof(struct document_row)};
+    documents->row_count += row_count;
     documents->name_bytes += name_bytes;
     task_end_turn(task);
 
-    portion->first_document = first - skipped;
-    struct buffer text = {0};
-    const enum upend_status status = write_names(adding, rows, name_offset, &text, task->err);
-    buffer_free(&text);
-    TRY(status);
-    const struct span bytes = {(const uint8_t *)rows.items, count * sizeof *rows.items};
-    return file_write_at(&documents->row_file, first * sizeof *rows.items, bytes, task->err);
+    enum upend_status status = UPEND_OK;
+    for (size_t i = own.first; i < own.end && status == UPEND_OK; i++)
+        status = append_rows(adding->ledger, new_rows_of(adding->run, i), &names, &table, task->err);
+    if (status == UPEND_OK)
+        status = write_held(&names, task->err);
+    if (status == UPEND_OK)
+        status = write_held(&table, task->err);
+    buffer_free(&names.held);
+    buffer_free(&table.held);
+    return status;
 }
 
 static enum upend_status read_row(const struct documents *documents, uint64_t position,
@@ -165,8 +201,12 @@ enum upend_status documents_add(struct documents *documents, const struct ledger
         TRY(job_open_scratch(job, "names", documents->name_bytes, &documents->name_file, err));
     }
     TRY(prepare_lines(ledger, run, err));
-    TRY(parallel_for(&job->crew, run_portion_count(run), add_portion,
-                     &(struct adding){documents, ledger, run}, err));
+    size_t row_count = 1;
+    for (size_t i = 0; i < run_portion_count(run); i++)
+        row_count += new_rows_of(run, i).count;
+    struct adding adding = {documents, ledger, run, 1 + run_portion_count(run) * ROWS_PER_TASK / row_count};
+    TRY(parallel_for(&job->crew, divide_up(run_portion_count(run), adding.portions_per_task), add_portions,
+                     &adding, err));
     if (documents->row_count > NO_DOCUMENT)
         return FAIL(err, UPEND_ERR_INPUT,
                     "the input has more than 4,294,967,295 documents, the limit of an index; divide it");
@@ -220,7 +260,7 @@ enum upend_status documents_label(const struct documents *documents, struct crew
                                   struct upend_error *err)
 {
     return parallel_for(crew, run_portion_count(run), label_portion,
-                        &(struct adding){(struct documents *)documents, NULL, run}, err);
+                        &(struct adding){.documents = (struct documents *)documents, .run = run}, err);
 }
 
 void documents_free(struct documents *documents)
