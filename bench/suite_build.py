@@ -1,8 +1,10 @@
 """upend build beside the other indexers: the headline, then each analyzer and option."""
 
 import os
+import subprocess
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 
 from contenders import (
     LARGE_JSONL,
@@ -13,6 +15,7 @@ from contenders import (
     called,
     from_report,
     fts5,
+    index_facts,
     lucene,
     pisa,
     tantivy,
@@ -76,6 +79,15 @@ def chinese() -> Iterator[Row]:
         yield Row(f"build/user-dict/{size}", ours, [called("no --user-dict", plain)], bar, same_work=False)
 
 
+def records_of(last_shard: Job, source: Lazy, name: str) -> Lazy:
+    def write(out: Path) -> None:
+        count = index_facts(Path(output_of(last_shard)))["documents"]
+        with out.open("wb") as file:
+            subprocess.run(["tail", f"--lines={count}", source], stdout=file, check=True)
+
+    return made(name, write)
+
+
 def resources() -> Iterator[Row]:
     plain, peer = upend("build", LARGE_JSONL), tantivy(LARGE_JSONL)
     for name, level in (("avx2", 1), ("no-simd", 0)):
@@ -91,8 +103,8 @@ def resources() -> Iterator[Row]:
                 f"build/{option}-{value}/{size}", upend("build", source, f"--{option}", value), [default], bar
             )
         shard = upend("build", source, "--shard", "1/2")
-        half = replace(bar, per=("tokens",)) if bar.least_ratio else bar
-        yield Row(f"build/shard/{size}", shard, [default], half, same_work=False)
+        alone = called("its records as a file", upend("build", records_of(shard, source, f"{size}-shard.jsonl")))
+        yield Row(f"build/shard/{size}", shard, [alone], bar)
         finished = replace(
             upend("build", source, "--resume"), before=["cp", "-r", output_of(default), OUTPUT]
         )

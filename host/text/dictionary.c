@@ -40,8 +40,8 @@ enum upend_status dictionary_create(unsigned threads, size_t expected_terms, str
     struct dictionary *dictionary = pages_alloc(sizeof *dictionary);
     if (!dictionary)
         return FAIL_MEMORY(err, "the dictionary");
-    const size_t slot_count = (size_t)1
-                              << bit_width(max_u64(2 * expected_terms, threads * MIN_SLOTS_PER_THREAD) - 1);
+    const size_t slot_count =
+        (size_t)1 << bit_width(max_u64(expected_terms / 2 * 3, threads * MIN_SLOTS_PER_THREAD) - 1);
     dictionary->seat_count = threads;
     dictionary->seats = pages_alloc(threads * sizeof *dictionary->seats);
     if (!dictionary->seats || !term_table_alloc(&dictionary->table, slot_count)) {
