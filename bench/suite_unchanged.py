@@ -13,6 +13,7 @@ from queries import topics
 from rows import Bar, Command, Job, Lazy, Row
 
 QUERIES = ('"part of the"', "+point +of -order", "(type OR value) AND NOT the", "con*", '"of the" 文件 ré*')
+SHAPES = ("combining-marks", "escapes", "long-terms", "shared-prefix", "distinct-terms", "colliding-terms")
 CASES: dict[str, Command] = {
     **{f"{name}.jsonl": () for name in ("linux", "gcide", "sources", "translations")},
     **{name: () for name in ("sources.csv", "sources.trec", "javadoc-html", "western-latin1.warc")},
@@ -20,11 +21,12 @@ CASES: dict[str, Command] = {
     "translations-utf-16.jsonl": ("--stemmer", "german"),
     "zh-debian.jsonl": ("--analyzer", "chinese"),
     "kdoc": ("--analyzer", "whitespace"),
-    **{f"shape-{name}.jsonl": () for name in ("combining-marks", "escapes", "long-terms", "shared-prefix")},
+    **{f"shape-{name}.jsonl": () for name in SHAPES},
 }
 SCRIPT = """
     "$0" build "${@:2}" --positions --store --allow-rejects --quiet -o index
-    "$0" dump index --quiet | cksum
+    for order in doc name reverse count; do "$0" dump index --order $order --quiet | cksum; done
+    "$0" dump index --stage counts --quiet | cksum
     "$0" search index --topics "$1" --quiet | cksum
     while read -r query; do "$0" search index -k 100 --json -- "$query"; done <<<"$QUERIES"
     "$0" lookup index of"""

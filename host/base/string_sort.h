@@ -24,7 +24,7 @@ static inline uint64_t sort_prefix(const uint8_t *data, size_t size)
     return __builtin_bswap64(load_u64(data)) & ~(UINT64_MAX >> half_bits >> half_bits);
 }
 
-/* `text` is borrowed, and eight bytes past its end must be readable. */
+/* `text` is borrowed and below 2 GiB, and eight bytes past its end must be readable. */
 static inline struct sort_item sort_item_make(struct span text, uint32_t value)
 {
     return (struct sort_item){

@@ -17,8 +17,8 @@ static void any_bytes_of_the_keys_may_differ_and_ties_keep_their_order(void **st
 {
     (void)state;
     static struct keyed expected[MAX_ITEMS];
-    const uint64_t masks[] = {0, 1, 0xff00, 0x0101, 0x030303, 0x8000000000000001, UINT64_MAX};
-    const size_t counts[] = {0, 1, 2, 48, 49, MAX_ITEMS};
+    const uint64_t masks[] = {0, 1, 0xff00, 0x0101, 0x030303, 0x1ffe0, 0x8000000000000001, UINT64_MAX};
+    const size_t counts[] = {0, 1, 2, 32, 33, 600, MAX_ITEMS};
     uint64_t seed = random_seed();
     for (size_t i = 0; i < COUNT_OF(masks) * COUNT_OF(counts); i++) {
         const uint64_t mask = masks[i / COUNT_OF(counts)];
