@@ -98,6 +98,16 @@ static void restore_ties(struct sort_item *items, size_t count)
     }
 }
 
+static bool is_in_order(const struct sort_item *items, size_t count)
+{
+    for (size_t i = 1; i < count; i++)
+        if (items[i - 1].prefix != items[i].prefix
+                ? items[i - 1].prefix > items[i].prefix
+                : span_compare(sort_item_text(&items[i - 1]), sort_item_text(&items[i])) > 0)
+            return false;
+    return true;
+}
+
 static enum upend_status sort_records(struct sorter *sorter, struct crew *crew, struct upend_error *err)
 {
     const size_t count = sorter->count, gap = -sorter->records.size % _Alignof(struct sort_item);
@@ -111,11 +121,13 @@ static enum upend_status sort_records(struct sorter *sorter, struct crew *crew, 
         items[i] = sort_item_make(key, 0);
         at = value.data + value.size;
     }
-    if (crew)
-        TRY(string_sort(crew, items, items + count, count, err));
-    else
-        string_sort_serial(items, items + count, count);
-    restore_ties(items, count);
+    if (!is_in_order(items, count)) {
+        if (crew)
+            TRY(string_sort(crew, items, items + count, count, err));
+        else
+            string_sort_serial(items, items + count, count);
+        restore_ties(items, count);
+    }
     sorter->next_item = items;
     sorter->items_end = items + count;
     return sorter_next(sorter, err);

@@ -2,17 +2,15 @@
  *
  *   sized(document) varint(count) place
  *
- * A document is a DOCUMENT_ kind; for a known one, its rank, highest byte first; and its name, or where that
- * is among the known names. So the byte order of documents is the order in which they are written. */
+ * A known document is the size of its rank; the rank, highest byte first; and its name, or where that is
+ * among the known names. Another is UNRANKED and its name. So the byte order of documents is --order doc. */
 #include "engine/counts_input.h"
 #include "engine/pair_job.h"
 #include "group/count_line.h"
 #include "output/style.h"
 #include <stdlib.h>
 
-enum { DOCUMENT_KNOWN, DOCUMENT_UNKNOWN };
-
-enum { RANK_BYTES = 5 };
+enum { UNRANKED = 0xff };
 
 struct inverter {
     PER_THREAD struct count_reader reader;
@@ -36,12 +34,13 @@ struct inversion {
 static enum upend_status append_document(struct inverter *own, const struct count_line *line,
                                          struct upend_error *err)
 {
-    uint8_t head[1 + RANK_BYTES + 2 * VARINT_MAX_BYTES] = {DOCUMENT_UNKNOWN}, *end = head + 1;
+    uint8_t head[1 + sizeof line->known.rank + 2 * VARINT_MAX_BYTES + PADDING_BYTES], *end = head + 1;
     struct span name = line->name;
+    head[0] = UNRANKED;
     if (line->known.rank) {
-        head[0] = DOCUMENT_KNOWN;
-        store_u64(end, __builtin_bswap64(line->known.rank << (64 - 8 * RANK_BYTES)));
-        end += RANK_BYTES;
+        head[0] = (uint8_t)divide_up(bit_width(line->known.rank), 8);
+        store_u64(end, __builtin_bswap64(line->known.rank << (64 - 8 * head[0])));
+        end += head[0];
         if (stash_is_resident(&own->reader.finder.known->entries)) {
             end = varint_put(varint_put(end, line->known.place), line->known.size);
             name.size = 0;
@@ -50,15 +49,15 @@ static enum upend_status append_document(struct inverter *own, const struct coun
         }
     }
     buffer_append_varint(&own->text, (size_t)(end - head) + name.size);
-    buffer_append(&own->text, head, (size_t)(end - head));
+    buffer_append_padded(&own->text, span_between(head, end));
     buffer_append_span(&own->text, name);
     return UPEND_OK;
 }
 
 static struct span name_of(const struct known_names *known, struct span document)
 {
-    const bool is_known = document.data[0] == DOCUMENT_KNOWN;
-    const struct span rest = span_after(document, 1 + (is_known ? RANK_BYTES : 0));
+    const bool is_known = document.data[0] != UNRANKED;
+    const struct span rest = span_after(document, 1 + (is_known ? document.data[0] : 0));
     if (!is_known || !stash_is_resident(&known->entries))
         return rest;
     struct cursor cursor = cursor_over(rest);
@@ -118,8 +117,11 @@ static enum upend_status check_style(const struct pipeline *pipeline, struct upe
                 style_name(seen));
 }
 
-static enum upend_status sort_by_document(struct inverter *own, struct key_group *group)
+/* Brings each document's counts together. For --order name the key is the name, which is unique too. */
+static enum upend_status sort_by_document(const struct inversion *inversion, struct key_group *group)
 {
+    struct inverter *own = &inversion->inverters[group->worker];
+    const bool is_by_name = inversion->pairs.output->order == UPEND_ORDER_NAME;
     sorter_begin(&own->by_document, allowance_share(group->values.allowance, 2));
     value_reader_begin(&own->values, &group->values, false);
     struct span block[VALUE_BLOCK];
@@ -129,19 +131,20 @@ static enum upend_status sort_by_document(struct inverter *own, struct key_group
         for (size_t i = 0; i < count; i++) {
             struct cursor value = cursor_over(block[i]);
             const struct span document = cursor_sized(&value);
-            TRY(sorter_add(&own->by_document, document, cursor_bytes(&value, cursor_left(&value)),
-                           group->err));
+            TRY(sorter_add(&own->by_document,
+                           is_by_name ? name_of(&inversion->input.known, document) : document,
+                           cursor_bytes(&value, cursor_left(&value)), group->err));
         }
     } while (count);
     return sorter_finish(&own->by_document, NULL, group->err);
 }
 
-/* Adds up the counts of the next document, in input order, and leaves it in own->document. */
+/* Adds up the counts of the next document, in input order, and leaves its key in own->document. */
 static enum upend_status add_counts(struct inverter *own, struct key_group *group, uint64_t *total)
 {
     struct sorter *sorter = &own->by_document;
     own->document.size = *total = 0;
-    buffer_append_span(&own->document, sorter->key);
+    buffer_append_padded(&own->document, sorter->key);
     TRY(buffer_check(&own->document, "a name", group->err));
     do {
         struct cursor value = cursor_over(sorter->value);
@@ -176,31 +179,25 @@ static enum upend_status write_posting(struct word_line *line, struct span name,
     return line_writer_check(group->writer);
 }
 
-/* Its value is varint(count), and then the name unless that is the key. */
-static enum upend_status add_in_order(struct inverter *own, enum upend_order order, uint64_t position,
-                                      struct span name, uint64_t count, struct upend_error *err)
+/* The record's value is varint(count) and the name. */
+static enum upend_status add_in_order(struct inverter *own, uint64_t key, struct span name, uint64_t count,
+                                      struct upend_error *err)
 {
     own->text.size = 0;
     buffer_append_varint(&own->text, count);
-    if (order != UPEND_ORDER_NAME)
-        buffer_append_span(&own->text, name);
+    buffer_append_span(&own->text, name);
     struct number_key number;
-    const struct span key = order == UPEND_ORDER_NAME
-                                ? name
-                                : number_key_of(&number, order == UPEND_ORDER_COUNT ? ~count : ~position);
-    return sorter_add(&own->in_order, key, buffer_span(&own->text), err);
+    return sorter_add(&own->in_order, number_key_of(&number, key), buffer_span(&own->text), err);
 }
 
-static enum upend_status write_in_order(struct word_line *line, enum upend_order order)
+static enum upend_status write_in_order(struct word_line *line)
 {
     struct sorter *sorter = &line->own->in_order;
     TRY(sorter_finish(sorter, NULL, line->group->err));
     while (sorter->has_record) {
         struct cursor value = cursor_over(sorter->value);
         const uint64_t count = cursor_varint(&value);
-        TRY(write_posting(line,
-                          order == UPEND_ORDER_NAME ? sorter->key : cursor_bytes(&value, cursor_left(&value)),
-                          count));
+        TRY(write_posting(line, cursor_bytes(&value, cursor_left(&value)), count));
         TRY(sorter_next(sorter, line->group->err));
     }
     return UPEND_OK;
@@ -212,18 +209,21 @@ static enum upend_status reduce_word(void *context, struct key_group *group)
     const struct upend_text_output *output = inversion->pairs.output;
     struct inverter *own = &inversion->inverters[group->worker];
     struct word_line line = {own, group, line_shape_of(output->style, UPEND_STAGE_POSTINGS), &no_glue};
-    TRY(sort_by_document(own, group));
+    const bool sorts_again = output->order == UPEND_ORDER_COUNT || output->order == UPEND_ORDER_REVERSE;
+    TRY(sort_by_document(inversion, group));
     sorter_begin(&own->in_order, allowance_share(group->values.allowance, 2));
     line_open(group->writer->out, line.shape, group->merge.term);
     for (uint64_t position = 0, count; own->by_document.has_record; position++) {
         TRY(add_counts(own, group, &count));
-        const struct span name = name_of(&inversion->input.known, buffer_span(&own->document));
-        TRY(output->order == UPEND_ORDER_DOC
-                ? write_posting(&line, name, count)
-                : add_in_order(own, output->order, position, name, count, group->err));
+        const struct span key = buffer_span(&own->document),
+                          name =
+                              output->order == UPEND_ORDER_NAME ? key : name_of(&inversion->input.known, key);
+        TRY(sorts_again ? add_in_order(own, output->order == UPEND_ORDER_COUNT ? ~count : ~position, name,
+                                       count, group->err)
+                        : write_posting(&line, name, count));
     }
-    if (output->order != UPEND_ORDER_DOC)
-        TRY(write_in_order(&line, output->order));
+    if (sorts_again)
+        TRY(write_in_order(&line));
     line_close(group->writer->out, line.shape);
     return buffer_check(&own->text, "a name", group->err);
 }

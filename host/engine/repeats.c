@@ -213,7 +213,6 @@ enum upend_status repeats_visit(const struct named_rows *rows, struct job *job, 
     /* A cell then has 256 rows or more, which is worth a read. */
     const size_t stretch_rows = max_u64(MIN_STRETCH_ROWS, 16 * (uint64_t)sqrt((double)rows->count));
     struct grid grid = {.rows = rows,
-
                         .hash_mask = tuning_get("weak_hash", 0) ? 3 : UINT64_MAX,
                         .stretch_rows = stretch_rows,
                         .side = divide_up(rows->count, stretch_rows)};

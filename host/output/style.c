@@ -1,5 +1,6 @@
 #include "output/style.h"
 
+#include "base/numbers.h"
 #include "base/utf8.h"
 
 #define GLUE(text)                                                                                           \
@@ -58,10 +59,28 @@ void append_json_text(struct buffer *out, struct span text)
     buffer_append_span(out, span_after(text, copied));
 }
 
+/* Tests all bytes at once for a control character or a backslash. */
+static bool is_plain_word(uint64_t word)
+{
+    const uint64_t ones = UINT64_MAX / 0xff;
+    return !(((word - ones * ' ') | ((word ^ ones * '\\') - ones)) & ~word & ones << 7);
+}
+
+/* The size of a start of the name that needs no escape: as a rule, all of one that has eight bytes. */
+static size_t plain_bytes(struct span name)
+{
+    if (name.size < 8)
+        return 0;
+    size_t at = 0;
+    while (at < name.size && is_plain_word(load_u64(name.data + min_u64(at, name.size - 8))))
+        at += 8;
+    return min_u64(at, name.size);
+}
+
 static void append_on_one_line(struct buffer *out, struct span name, bool doubles_backslashes)
 {
     size_t copied = 0;
-    for (size_t at = 0; at < name.size; at++) {
+    for (size_t at = plain_bytes(name); at < name.size; at++) {
         const uint8_t byte = name.data[at];
         if (byte < ' ' ? !line_break_letter(byte) : byte != '\\' || !doubles_backslashes)
             continue;
