@@ -70,6 +70,31 @@ def test_only_keys_that_fit_two_names_are_rejected(upend, tmp_path, style, separ
     assert result.stderr.count("known names end the key") == rejected
 
 
+@pytest.mark.parametrize("order", ["doc", "name"])
+def test_repeats_are_summed_among_many_known_and_unknown_names(upend, tmp_path, order):
+    known, unknown = [f"k{number}" for number in range(66_000, 0, -1)], ["a", "k", "z"]
+    names = known[:300] + known[-600:] + unknown
+    lines = [f"ant\t{name}\t{count}\n" for name in names for count in (1, 2)]
+    random.Random(order).shuffle(lines)
+    write(tmp_path, {"names": "\n".join(known), "counts": "".join(lines)})
+    options = ["--documents", "names", "--style", "tsv", "--order", order]
+    postings = "".join(f"\t{name}\t3" for name in (sorted(names) if order == "name" else names))
+    assert upend("invert", "counts", "--from-counts", *options).stdout.decode() == f"ant{postings}\n"
+
+
+def test_a_name_is_escaped_at_every_place(upend):
+    names = [
+        "é"[: size % 2] + "x" * at + odd + "y" * (size - at)
+        for size in range(26)
+        for at in range(size + 1)
+        for odd in "\t\\"
+    ]
+    lines = "".join(json.dumps({"id": name, "text": "ant"}) + "\n" for name in names)
+    upend("count", "-", "--format", "jsonl", "-o", "counts", stdin=lines.encode())
+    listed = [name.replace("\\", "\\\\").replace("\t", "\\t") for name in names]
+    assert (upend.folder / "counts/_DOCUMENTS").read_text().splitlines() == listed
+
+
 def hadoop_folder(path, parts):
     path.mkdir()
     for name, data in {"_SUCCESS": b"", "._SUCCESS.crc": b"crc\0", **parts}.items():
@@ -181,6 +206,16 @@ def test_the_names_are_an_input_and_must_be_text(upend, tmp_path):
         "holds the input" in upend(*stage_two, "two/_DOCUMENTS", "-o", "two", "--overwrite", status=1).stderr
     )
     assert (tmp_path / "two/_DOCUMENTS").exists()
+
+
+@pytest.mark.parametrize("path", ["-", "/dev/stdin"])
+def test_the_output_may_not_hold_standard_input(upend, path):
+    upend("count", "-", "-o", "counts", stdin=b"ant")
+    part = upend.folder / "counts/part-r-00000"
+    command = ("invert", path, "--from-counts", "-o", "counts", "--overwrite")
+    with part.open("rb") as file, upend.start(*command, stdin=file) as process:
+        assert b"holds the input" in process.communicate()[1]
+    assert (process.returncode, part.read_bytes()) == (1, b"ant--stdin\t1\n")
 
 
 def test_stage_one_is_kept_when_the_reader_leaves(upend, tmp_path):
