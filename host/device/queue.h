@@ -6,7 +6,7 @@
 #include "base/numbers.h"
 #include "device/context.h"
 
-/* Commands between two waits. The GPU shape enqueues 21 for 31-bit terms. */
+/* Commands between two waits. The GPU shape enqueues 20 for 31-bit terms. */
 enum { MAX_COMMANDS = 24 };
 
 struct queue {

@@ -106,7 +106,7 @@ static size_t append_escaped(struct buffer *out, struct span value, size_t wante
     return at;
 }
 
-/* Whether padded text holds the byte or a backslash.  */
+/* Whether padded text holds the byte or a backslash. */
 static inline bool may_need_escape(struct span text, uint8_t byte)
 {
     typedef uint8_t bytes __attribute__((vector_size(16)));
