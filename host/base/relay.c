@@ -1,6 +1,8 @@
 #include "base/relay.h"
 
+#include "base/arguments.h"
 #include "base/clock.h"
+#include "upend/documents.h"
 #include <pthread.h>
 #include <stdbool.h>
 #include <string.h>
@@ -93,4 +95,11 @@ enum upend_status relay_call(struct relay *relay, relay_fn *call, void *context,
         pthread_cond_wait(&relay->changed, &relay->mutex);
     pthread_mutex_unlock(&relay->mutex);
     return relay->call.status;
+}
+
+enum upend_status upend_run_aside(enum upend_status (*job)(void *context, struct upend_error *err),
+                                  void (*idle)(void *context), void *context, struct upend_error *err)
+{
+    REQUIRE(err, job);
+    return relay_run(job, idle, context, err);
 }

@@ -110,10 +110,3 @@ enum upend_status supply_read(struct supply *supply, struct reader *reader, stru
     batch_clear(&reader->batch);
     return status;
 }
-
-enum upend_status upend_run_aside(enum upend_status (*job)(void *context, struct upend_error *err),
-                                  void (*idle)(void *context), void *context, struct upend_error *err)
-{
-    REQUIRE(err, job);
-    return relay_run(job, idle, context, err);
-}
