@@ -132,12 +132,12 @@ def lucene(source: Word, *options: str) -> Job:
     return Job("Lucene", command, source, partial(from_stats, [*JAVA, *driver, "stats"]))
 
 
-def tantivy(source: Word, *options: Word) -> Job:
+def tantivy(source: Word, *options: Word, thread_count: str = "") -> Job:
     """The options are those of peers/tantivy_index.py."""
     driver: Command = [TANTIVY_PYTHON, DRIVERS / "tantivy_index.py"]
     return Job(
         name="Tantivy",
-        command=[*driver, "index", source, OUTPUT, threads(), INDEX_BUFFER_MB, *options],
+        command=[*driver, "index", source, OUTPUT, thread_count or threads(), INDEX_BUFFER_MB, *options],
         input=source,
         facts=partial(from_stats, [*driver, "stats"]),
         environment={"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"},

@@ -8,6 +8,8 @@ from statistics import median
 from measure import Timing
 from rows import Bar, Job, Row
 
+NOISE = 1.15
+
 
 @dataclass(frozen=True)
 class Figures:
@@ -55,6 +57,13 @@ class Result:
         if self.jobs and self.bar.most_peak_bytes:
             margins.append(self.bar.most_peak_bytes / self.ours.peak_bytes)
         return min(margins, default=None)
+
+    @property
+    def is_close(self) -> bool:
+        """Whether the ratio is within the noise of its bar, on either side."""
+        return bool(
+            self.ratio and self.bar.least_ratio and 1 / NOISE < self.ratio / self.bar.least_ratio < NOISE
+        )
 
     @property
     def verdict(self) -> str:

@@ -25,6 +25,7 @@ from rows import NO_BAR, BenchError, Row, threads
 from table import cells, line, table
 
 RESULTS_HEADING = "\n## Results\n"
+MORE_RUNS_IF_CLOSE = 4
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -83,7 +84,11 @@ def try_row(row: Row, arguments: argparse.Namespace) -> results.Result:
     if arguments.cpu and row.clock is Row.clock:
         row = replace(row, clock=lambda run: run.cpu_seconds)
     try:
-        return results.result(row, measure(row, arguments.runs, arguments.seconds))
+        result = results.result(row, measure(row, arguments.runs, arguments.seconds))
+        if result.is_close:
+            more = MORE_RUNS_IF_CLOSE
+            result = results.result(row, measure(row, more * arguments.runs, more * arguments.seconds))
+        return result
     except Exception as error:  # Whatever went wrong, the other rows are still worth having.
         print(f"{row.name}: {error}", file=sys.stderr)
         return results.Result(row.bar, [], f"{type(error).__name__}: {error}")

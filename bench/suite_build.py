@@ -88,6 +88,18 @@ def records_of(last_shard: Job, source: Lazy, name: str) -> Lazy:
     return made(name, write)
 
 
+def limits() -> Iterator[Row]:
+    """Beside a peer under the same limit, and then what the limit costs upend."""
+    for option, value, thread_count in (("threads", "16", "16"), ("memory", "256M", threads())):
+        for size, source, bar in (("small", SMALL_JSONL, SMALL), ("large", LARGE_JSONL, PEER)):
+            ours = upend("build", source, f"--{option}", value)
+            yield Row(
+                f"build/{option}-{value}/{size}", ours, [tantivy(source, thread_count=thread_count)], bar
+            )
+        default = called("the defaults", upend("build", LARGE_JSONL))
+        yield Row(f"build/{option}-{value}/cost", ours, [default], NO_BAR, least_runs=5)
+
+
 def resources() -> Iterator[Row]:
     plain, peer = upend("build", LARGE_JSONL), tantivy(LARGE_JSONL)
     for name, level in (("avx2", 1), ("no-simd", 0)):
@@ -98,12 +110,12 @@ def resources() -> Iterator[Row]:
     yield Row("build/all-cores", plain, [one_core], Bar(BASELINE.least_ratio * int(threads())))
     for size, source, bar in (("small", SMALL_JSONL, SMALL), ("large", LARGE_JSONL, BASELINE)):
         default = called("the defaults", upend("build", source))
-        for option, value in (("threads", "16"), ("memory", "256M"), ("invalid-bytes", "separate")):
-            yield Row(
-                f"build/{option}-{value}/{size}", upend("build", source, f"--{option}", value), [default], bar
-            )
+        lenient = upend("build", source, "--invalid-bytes", "separate")
+        yield Row(f"build/invalid-bytes-separate/{size}", lenient, [default], bar)
         shard = upend("build", source, "--shard", "1/2")
-        alone = called("its records as a file", upend("build", records_of(shard, source, f"{size}-shard.jsonl")))
+        alone = called(
+            "its records as a file", upend("build", records_of(shard, source, f"{size}-shard.jsonl"))
+        )
         yield Row(f"build/shard/{size}", shard, [alone], bar)
         finished = replace(
             upend("build", source, "--resume"), before=["cp", "-r", output_of(default), OUTPUT]
@@ -123,5 +135,6 @@ def rows() -> Iterator[Row]:
     yield from options("small", SMALL_JSONL, SMALL)
     yield from options("large", LARGE_JSONL, PEER)
     yield from chinese()
+    yield from limits()
     yield from resources()
     yield from start_up()

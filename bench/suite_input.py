@@ -39,7 +39,9 @@ def formats(size: str, name: str, pages: str, peer_bar: Bar, bar: Bar) -> Iterat
             f"format/{kind}/{size}", upend("build", source), [parser("libxml2", kind, source)], peer_bar
         )
     piped = piped_build("cat", corpus(f"{name}.jsonl"), "cat")
-    yield Row(f"format/pipe/{size}", piped, [called("the same as a file", jsonl)], bar)
+    script = f'cat <"$1" | wc -c; "$0" build "$1" -o {OUTPUT} --quiet --report {REPORT}'
+    in_turn = pipeline("cat | wc -c, then upend build", script, corpus(f"{name}.jsonl"))
+    yield Row(f"format/pipe/{size}", piped, [replace(in_turn, facts=from_report)], bar)
 
 
 def encodings(size: str, name: str, bar: Bar) -> Iterator[Row]:

@@ -42,6 +42,14 @@ def test_each_bar_lies_where_the_docs_say(bench, bar, most_seconds):
         assert row.verdict == verdict
 
 
+def test_a_row_is_close_on_both_sides_of_its_bar(bench):
+    rows = [
+        result(bench, bench("rows").PEER, ("upend", ours, {}), ("peer", 1, {}))
+        for ours in (0.8, 0.9, 1.1, 1.2)
+    ]
+    assert [row.is_close for row in rows] == [False, True, True, False]
+
+
 def test_other_work_is_an_error(bench):
     rows = bench("rows")
 
