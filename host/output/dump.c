@@ -80,12 +80,12 @@ static enum upend_status write_terms(struct task *task, struct line_writer *writ
 }
 
 static enum upend_status write_name_lines(const struct upend_index *index, const struct crew *crew,
-                                          struct name_cursor *cursor, struct file *file, struct buffer *text,
+                                          struct roll_reader *names, struct file *file, struct buffer *text,
                                           struct upend_error *err)
 {
     for (uint64_t document = 0, count = index->manifest.totals.documents; document < count;) {
         struct span name;
-        TRY(name_cursor_seek(cursor, index, document++, &name, err));
+        TRY(roll_read(names, document++, &name, err));
         append_listed_name(text, name);
         buffer_append_byte(text, '\n');
         if (text->size < MIB && document < count)
@@ -102,12 +102,12 @@ static enum upend_status write_name_lines(const struct upend_index *index, const
 static enum upend_status write_companions(const struct upend_index *index, const struct parts *parts,
                                           struct upend_error *err)
 {
-    struct name_cursor cursor = {0};
+    struct roll_reader names = {.roll = index_roll(index), .kind = SECTION_NAMES};
     struct buffer text = {0};
     struct file file = {0};
     enum upend_status status = file_create(&file, parts->staging, DOCUMENTS_NAME, err);
     if (status == UPEND_OK)
-        status = write_name_lines(index, parts->crew, &cursor, &file, &text, err);
+        status = write_name_lines(index, parts->crew, &names, &file, &text, err);
     buffer_printf(&text, "%s\n", style_name(parts->output->style));
     if (status == UPEND_OK)
         status = buffer_check(&text, "the output", err);
@@ -115,7 +115,7 @@ static enum upend_status write_companions(const struct upend_index *index, const
         status = file_save(parts->staging, STYLE_NAME, buffer_span(&text), err);
     file_close(&file);
     buffer_free(&text);
-    table_reader_free(&cursor.table);
+    roll_reader_free(&names);
     return status;
 }
 

@@ -6,35 +6,14 @@
 
 enum {
     NAMES_PER_TASK = 64 * TABLE_BLOCK_KEYS,
-    RELEASE_BYTES = 1 << 20,
     MIN_GROUP_BITS = 3,
     BOOKING_BYTES = 64 << 10,
     RANKING_BYTES = 2 * sizeof(struct sort_item) + 2 + 4, /* For each name: string_sort's, and its rank. */
 };
 
-enum upend_status name_cursor_seek(struct name_cursor *cursor, const struct upend_index *index,
-                                   uint64_t document, struct span *name, struct upend_error *err)
-{
-    if (document < index->first_documents[cursor->segment])
-        cursor->segment = 0;
-    while (document >= index->first_documents[cursor->segment + 1])
-        cursor->segment++;
-    const struct segment *segment = &index->list.segments[cursor->segment], *before = cursor->table.segment;
-    if (before && (before != segment || cursor->held_bytes >= RELEASE_BYTES)) {
-        segment_release(before);
-        cursor->held_bytes = 0;
-    }
-    if (before != segment)
-        table_open(&cursor->table, segment, SECTION_NAMES);
-    TRY(table_seek_name(&cursor->table, document - index->first_documents[cursor->segment], err));
-    *name = buffer_span(&cursor->table.key);
-    cursor->held_bytes += name->size + sizeof(uint64_t);
-    return UPEND_OK;
-}
-
 struct name_loader {
-    PER_THREAD struct arena arena;
-    struct name_cursor cursor;
+    struct roll_reader reader;
+    struct arena arena;
     struct name_fetcher fetcher;
     uint64_t bytes;      /* Of the names that it has read. */
     size_t booked_bytes; /* Of its arena. */
@@ -42,7 +21,6 @@ struct name_loader {
 
 struct loading {
     struct name_list *names;
-    const struct upend_index *index;
     struct sort_item *items; /* NULL without ranks. */
     size_t max_bytes;
     atomic_size_t used_bytes;
@@ -64,7 +42,7 @@ static enum upend_status load_names(struct task *task)
     for (size_t document = own.first; document < own.end && loading->used_bytes <= loading->max_bytes;
          document++) {
         struct span name;
-        TRY(name_cursor_seek(&loader->cursor, loading->index, document, &name, task->err));
+        TRY(roll_read(&loader->reader, document, &name, task->err));
         struct span written = name;
         TRY(name_escape(names, &loader->fetcher, &written, task->err));
         const bool ranks_raw = loading->items && written.size != name.size && !names->shape->key_holds_name;
@@ -90,7 +68,7 @@ static enum upend_status measure_names(struct task *task)
     const struct stretch own = task_stretch(task, NAMES_PER_TASK, loading->names->count);
     for (size_t document = own.first; document < own.end; document++) {
         struct span name;
-        TRY(name_cursor_seek(&loader->cursor, loading->index, document, &name, task->err));
+        TRY(roll_read(&loader->reader, document, &name, task->err));
         loader->bytes += name.size;
     }
     return UPEND_OK;
@@ -136,10 +114,9 @@ static enum upend_status hold_all(struct loading *loading, bool with_ranks, stru
     return parallel_for(crew, divide_up(names->count, NAMES_PER_TASK), note_ranks, loading, err);
 }
 
-static enum upend_status stash_all(const struct loading *loading, struct allowance allowance,
+static enum upend_status stash_all(struct name_list *names, struct allowance allowance,
                                    struct upend_error *err)
 {
-    struct name_list *names = loading->names;
     names->group_bits = MIN_GROUP_BITS;
     while ((names->count >> names->group_bits) * sizeof(uint64_t) > allowance.bytes / 4)
         names->group_bits++;
@@ -152,7 +129,7 @@ static enum upend_status stash_all(const struct loading *loading, struct allowan
             buffer_append(&names->group_starts, &names->stash.size, sizeof(uint64_t));
         struct span name;
         uint8_t size[VARINT_MAX_BYTES];
-        TRY(name_cursor_seek(&names->loaders->cursor, loading->index, document, &name, err));
+        TRY(roll_read(&names->loaders->reader, document, &name, err));
         TRY(stash_append(&names->stash, (struct span){size, (size_t)(varint_put(size, name.size) - size)},
                          err));
         TRY(stash_append(&names->stash, name, err));
@@ -182,7 +159,9 @@ enum upend_status name_list_load(struct name_list *names, const struct upend_ind
     if (!names->loaders)
         return FAIL_MEMORY(err, "the document names");
     names->loader_count = crew->threads;
-    struct loading loading = {.names = names, .index = index, .max_bytes = allowance.bytes};
+    for (unsigned i = 0; i < crew->threads; i++)
+        names->loaders[i].reader = (struct roll_reader){.roll = index_roll(index), .kind = SECTION_NAMES};
+    struct loading loading = {.names = names, .max_bytes = allowance.bytes};
     loading.used_bytes = names->count * (sizeof(struct small_span) + (with_ranks ? RANKING_BYTES : 0));
     const enum upend_status status =
         loading.used_bytes <= loading.max_bytes ? hold_all(&loading, with_ranks, crew, err) : UPEND_OK;
@@ -191,14 +170,14 @@ enum upend_status name_list_load(struct name_list *names, const struct upend_ind
         return status;
     drop_held(names);
     TRY(visit_names(&loading, measure_names, crew, err));
-    return stash_all(&loading, allowance, err);
+    return stash_all(names, allowance, err);
 }
 
 void name_list_free(struct name_list *names)
 {
     drop_held(names);
     for (unsigned i = 0; i < names->loader_count; i++) {
-        table_reader_free(&names->loaders[i].cursor.table);
+        roll_reader_free(&names->loaders[i].reader);
         name_fetcher_free(&names->loaders[i].fetcher);
     }
     free(names->loaders);

@@ -6,18 +6,6 @@
 #include "index/index.h"
 #include "output/style.h"
 
-/* Reads names from the index, and lets those that it has passed leave the process's memory. Starts zeroed;
- * free its table. */
-struct name_cursor {
-    struct table_reader table;
-    size_t segment, held_bytes;
-};
-
-/* Fastest when documents rise. The name is padded, and lasts until the next call. */
-UPEND_MUST_CHECK enum upend_status name_cursor_seek(struct name_cursor *cursor,
-                                                    const struct upend_index *index, uint64_t document,
-                                                    struct span *name, struct upend_error *err);
-
 /* Starts zeroed. */
 struct name_list {
     size_t count;
