@@ -98,13 +98,17 @@ static enum upend_status append_rows(const struct ledger *ledger, struct new_row
         if (url_bytes)
             buffer_append(&names->held, rows.portion->ids.data + id_start - url_bytes, url_bytes);
         rows.items[i].name_end = names->offset + names->held.size;
-        buffer_append(&table->held, &rows.items[i], sizeof *rows.items);
-        if (names->held.size + table->held.size >= WRITE_BYTES) {
+        if (names->held.size >= WRITE_BYTES)
             TRY(write_held(names, err));
-            TRY(write_held(table, err));
-        }
     }
-    return UPEND_OK;
+    const struct span bytes = {(const uint8_t *)rows.items, rows.count * sizeof *rows.items};
+    if (table->held.size + bytes.size < WRITE_BYTES) {
+        buffer_append_span(&table->held, bytes);
+        return UPEND_OK;
+    }
+    TRY(write_held(table, err));
+    table->offset += bytes.size;
+    return file_write_at(table->file, table->offset - bytes.size, bytes, err);
 }
 
 static enum upend_status add_portions(struct task *task)

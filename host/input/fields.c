@@ -7,6 +7,15 @@ static const char *const default_ids[] = {"id", "_id", "pid", "docid", "doc_id",
 static const char *const default_texts[] = {"title", "contents", "text",    "content",
                                             "body",  "segment",  "passage", "abstract"};
 
+uint64_t fields_add(struct fields *fields, const char *name)
+{
+    const uint64_t bit = (uint64_t)1 << fields->count;
+    fields->column_numbers[fields->count] = name[strspn(name, "0123456789")] ? 0 : strtoull(name, NULL, 10);
+    fields->by_initial[(uint8_t)*name % COUNT_OF(fields->by_initial)] |= bit;
+    fields->names[fields->count++] = span_of(name);
+    return bit;
+}
+
 static enum upend_status add_names(struct fields *fields, struct upend_strings names, uint64_t *mask,
                                    struct upend_error *err)
 {
@@ -16,10 +25,7 @@ static enum upend_status add_names(struct fields *fields, struct upend_strings n
             return FAIL(err, UPEND_ERR_USAGE, "too many --text-field options");
         if (!*name)
             return FAIL(err, UPEND_ERR_USAGE, "--id-field and --text-field need a name or a column number");
-        fields->column_numbers[fields->count] =
-            name[strspn(name, "0123456789")] ? 0 : strtoull(name, NULL, 10);
-        fields->names[fields->count] = span_of(name);
-        *mask |= (uint64_t)1 << fields->count++;
+        *mask |= fields_add(fields, name);
     }
     return UPEND_OK;
 }
@@ -38,14 +44,15 @@ enum upend_status fields_init(struct fields *fields, const struct upend_input *i
 
 uint64_t fields_named(const struct fields *fields, struct span name)
 {
-    uint64_t mask = 0;
-    for (unsigned i = 0; i < fields->count; i++) {
-        const struct span known = fields->names[i];
-        if (known.size == name.size && (known.data[0] | 0x20) == (name.data[0] | 0x20) &&
-            span_equal_folded(name, (const char *)known.data))
-            mask |= (uint64_t)1 << i;
+    uint64_t named = 0;
+    for (uint64_t mask = name.size ? fields->by_initial[*name.data % COUNT_OF(fields->by_initial)] : 0; mask;
+         mask &= mask - 1) {
+        const struct span known = fields->names[fields_first(mask)];
+        if (known.size == name.size &&
+            (span_equal(name, known) || span_equal_folded(name, (const char *)known.data)))
+            named |= mask & -mask;
     }
-    return mask;
+    return named;
 }
 
 uint64_t fields_claim(const struct fields *fields, struct span name, uint64_t present)

@@ -10,6 +10,7 @@ enum { MAX_FIELDS = 64 };
 struct fields {
     struct span names[MAX_FIELDS];
     size_t column_numbers[MAX_FIELDS]; /* From 1, for a name that is a number; else 0. */
+    uint64_t by_initial[32]; /* Masks, by the five bits of a first byte that case does not change. */
     unsigned count;
     uint64_t ids, texts;
     bool texts_are_chosen; /* By the user. Then all of them count, not a title and one other. */
@@ -18,6 +19,9 @@ struct fields {
 
 UPEND_MUST_CHECK enum upend_status fields_init(struct fields *fields, const struct upend_input *input,
                                                struct upend_error *err);
+
+/* Borrows a name that is not empty, and returns its bit. There is room for it. */
+uint64_t fields_add(struct fields *fields, const char *name);
 
 /* The fields of this name, in any letter case. */
 uint64_t fields_named(const struct fields *fields, struct span name);

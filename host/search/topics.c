@@ -32,10 +32,8 @@ void topics_place_error(const struct upend_topics *source, uint64_t line, struct
 static uint64_t add_names(struct fields *fields, const char *const *names, size_t count)
 {
     uint64_t mask = 0;
-    for (size_t i = 0; i < count; i++) {
-        fields->names[fields->count] = span_of(names[i]);
-        mask |= (uint64_t)1 << fields->count++;
-    }
+    for (size_t i = 0; i < count; i++)
+        mask |= fields_add(fields, names[i]);
     return mask;
 }
 
