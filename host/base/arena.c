@@ -13,9 +13,8 @@ struct arena_chunk {
 static bool add_chunk(struct arena *arena, size_t needed_bytes)
 {
     const size_t overhead = sizeof(struct arena_chunk) + PADDING_BYTES;
-    size_t bytes = max_u64(needed_bytes + overhead, clamp_u64(4 * arena->used_bytes, 64 * KIB, 64 * MIB));
-    if (bytes >= HUGE_PAGE_BYTES / 4) /* A huge page takes less time than that many small ones. */
-        bytes = divide_up(bytes, HUGE_PAGE_BYTES) * HUGE_PAGE_BYTES;
+    const size_t bytes =
+        max_u64(needed_bytes + overhead, clamp_u64(4 * arena->used_bytes, 64 * KIB, 64 * MIB));
     struct arena_chunk *chunk = pages_alloc(bytes);
     if (!chunk)
         return false;

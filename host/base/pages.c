@@ -33,6 +33,12 @@ void *pages_alloc(size_t bytes)
     return start + lead;
 }
 
+void pages_keep_small(void *pages, size_t bytes)
+{
+    if (pages)
+        madvise(pages, mapped_bytes(bytes), MADV_NOHUGEPAGE);
+}
+
 void pages_populate(void *start, size_t bytes)
 {
     const size_t lead = (uintptr_t)start % (size_t)getpagesize();

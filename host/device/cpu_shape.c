@@ -8,6 +8,8 @@ enum {
     TALLY_TERMS = 1 << 22,
     /* Two passes for any tallied term. Wider digits write to more lines than the caches hold. */
     MAX_DIGIT_BITS = 11,
+    /* Smaller batches mean that memory is short, and a huge page that is only begun would matter. */
+    ROOMY_TOKENS = 128 << 10,
 };
 
 enum { COUNT_TOKENS, NUMBER_TOKENS, SORT_PAIRS, LOCATE_TOKENS, KERNEL_COUNT };
@@ -68,8 +70,20 @@ static void allocate(struct lane *lane)
     cpu->seen = shared_alloc(queue, PIECE_MAX_TOKENS * sizeof(uint32_t), "a piece's terms");
     cpu->next = shared_alloc(queue, TALLY_TERMS * sizeof(uint32_t), "the terms' places");
     cpu->offsets = shared_alloc(queue, lane->capacity * sizeof(uint16_t), "the positions");
+    if (lane->capacity < ROOMY_TOKENS) {
+        pages_keep_small(cpu->tally.pages, cpu->tally.bytes);
+        pages_keep_small(cpu->next.pages, cpu->next.bytes);
+    }
     lane->pair_count = cpu->pair_count.pages;
     lane->offsets = cpu->offsets.pages;
+}
+
+uint64_t shuffler_terms_bytes(enum shuffle_mode mode, uint32_t term_limit)
+{
+    static const size_t term_bytes[] = {[SHUFFLE_COUNT] = sizeof(uint16_t),
+                                        [SHUFFLE_LOCATE] = sizeof(uint16_t) + sizeof(uint32_t),
+                                        [SHUFFLE_SORT] = 0};
+    return min_u64(term_limit, TALLY_TERMS) * term_bytes[mode];
 }
 
 static cl_mem borrow(struct queue *queue, const uint32_t *values, size_t count)

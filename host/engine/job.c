@@ -11,7 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Our stack and PoCL's, the kernels' tally, and huge pages that are only begun. */
+/* Our stack and PoCL's, and huge pages that are only begun. */
 #define THREAD_BYTES (5 * MIB)
 
 enum upend_status job_begin(struct job *job, const struct upend_work *work, struct upend_report *report,

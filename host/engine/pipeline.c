@@ -162,6 +162,7 @@ enum upend_status pipeline_next_run(struct pipeline *pipeline, struct run *run, 
         source_end_after(&pipeline->source, ledger_first_reject(ledger));
     run->is_last = source_is_exhausted(&pipeline->source);
     pipeline->expected_terms = max_u64(pipeline->expected_terms, run->dictionary->entry_count);
+    pipeline->most_ids = (uint32_t)max_u64(pipeline->most_ids, dictionary_id_limit(run->dictionary));
     job->report->runs++;
     job_lap(job, "map");
     return UPEND_OK;

@@ -41,6 +41,7 @@ struct pipeline {
     unsigned cores;
     uint64_t run_budget_bytes;
     size_t expected_terms;
+    uint32_t most_ids; /* Of the runs before. */
 
     struct run *run; /* The one being filled. */
     atomic_uint_least64_t run_bytes;

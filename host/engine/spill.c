@@ -32,7 +32,7 @@ enum upend_status spills_reopen(struct spills *spills, const struct job *job, si
     struct file file = {0};
     if (file_open(&file, job->lasting_folder, spill_name(number).text, err) != UPEND_OK)
         return errno == ENOENT ? UPEND_ERR_DAMAGED : UPEND_ERR_IO;
-    const enum upend_status status = segment_open(&spills_list(spills).segments[number], &file, err);
+    const enum upend_status status = segment_open_aside(&spills_list(spills).segments[number], &file, err);
     file_close(&file);
     return status;
 }
@@ -48,7 +48,7 @@ static enum upend_status add_passage(struct spills *spills, struct job *job, str
     if (status == UPEND_OK)
         status = write_passage(&file, job, run, passage, reducer, err);
     if (status == UPEND_OK)
-        status = segment_open(&spills_list(spills).segments[number], &file, err);
+        status = segment_open_aside(&spills_list(spills).segments[number], &file, err);
     file_close(&file);
     job_lap(job, "write");
     return status;

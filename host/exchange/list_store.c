@@ -171,7 +171,7 @@ static enum upend_status write_spill(struct list_store *store, struct file *file
     TRY(segment_finish(&writer, err));
     buffer_append(&store->spills, &(struct segment){0}, sizeof(struct segment));
     TRY(buffer_check(&store->spills, "the list of runs", err));
-    return segment_open(&spills_of(store).segments[spills_of(store).count - 1], file, err);
+    return segment_open_aside(&spills_of(store).segments[spills_of(store).count - 1], file, err);
 }
 
 enum upend_status list_store_spill(struct list_store *store, struct upend_error *err)

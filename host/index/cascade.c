@@ -1,5 +1,6 @@
 #include "index/cascade.h"
 
+#include "base/machine.h"
 #include "base/numbers.h"
 #include "base/tuning.h"
 #include <stdlib.h>
@@ -66,7 +67,7 @@ static enum upend_status write_scratch(const struct level *level, struct stretch
         .file = file, .crew = level->writer->crew, .has_positions = level->writer->has_positions};
     TRY(run_step(level, own, &writer, err));
     TRY(segment_finish(&writer, err));
-    return segment_open(merged, file, err);
+    return segment_open_aside(merged, file, err);
 }
 
 /* Puts one scratch segment in the place of several. */
@@ -80,7 +81,7 @@ static enum upend_status replace(struct level *level, struct stretch own, struct
         segment_close(&merged);
         return status;
     }
-    segment_release(&merged);
+    machine_return_free_memory();
     close_scratch(level, own.first, own.end);
     level->segments[own.first] = merged;
     level->covered[own.first].end = level->covered[own.end - 1].end;

@@ -100,6 +100,14 @@ enum upend_status segment_open(struct segment *segment, const struct file *file,
     return segment_check(segment, 0, min_u64(footer->body_bytes, sizeof(struct file_header)), err);
 }
 
+enum upend_status segment_open_aside(struct segment *segment, const struct file *file,
+                                     struct upend_error *err)
+{
+    TRY(segment_open(segment, file, err));
+    segment_release(segment);
+    return UPEND_OK;
+}
+
 void segment_close(struct segment *segment)
 {
     mapping_close(&segment->mapping);

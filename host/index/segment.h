@@ -18,6 +18,11 @@ struct segment {
 /* Checks the first page and the footer only. Close the segment on failure too. */
 UPEND_MUST_CHECK enum upend_status segment_open(struct segment *segment, const struct file *file,
                                                 struct upend_error *err);
+
+/* The same for a run that waits for its merge. It keeps none of its pages, since there may be thousands. */
+UPEND_MUST_CHECK enum upend_status segment_open_aside(struct segment *segment, const struct file *file,
+                                                      struct upend_error *err);
+
 void segment_close(struct segment *segment);
 
 /* For a writer that reads its own sections back, before they have checksums. */

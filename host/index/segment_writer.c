@@ -7,7 +7,10 @@
 #include <libgen.h>
 #include <stdlib.h>
 
-enum { PAGES_PER_READ = 16, PAGES_PER_TASK = 16 * PAGES_PER_READ, HELD_BYTES = 1 << 20 };
+enum { PAGES_PER_READ = 16, PAGES_PER_TASK = 16 * PAGES_PER_READ };
+
+/* A thread's share and the list that it encodes hold several times as much. */
+enum { HELD_BYTES = 1 << 20, MEMORY_PER_HELD_BYTE = 32 };
 
 /* A share holds up to three times HELD_BYTES, so the spare ones take a tenth of the memory at most. */
 enum { MEMORY_PER_SPARE_SHARE = 32 << 20, MAX_SPARE_SHARES = 256 };
@@ -222,6 +225,12 @@ static enum upend_status write_table(struct table_writing *writing, size_t task_
     return write_parts(writing, &writing->drained_directory, &writing->directory, offset, err);
 }
 
+static uint64_t held_bytes_for(const struct crew *crew)
+{
+    const uint64_t affordable = crew->memory_bytes / crew->threads / MEMORY_PER_HELD_BYTE;
+    return max_u64(tuning_get("held_bytes", affordable ? min_u64(affordable, HELD_BYTES) : HELD_BYTES), 1);
+}
+
 enum upend_status segment_write_table(struct segment_writer *writer, enum section_kind kind,
                                       size_t task_count, table_fill_fn *fill, void *context,
                                       struct upend_error *err)
@@ -235,7 +244,7 @@ enum upend_status segment_write_table(struct segment_writer *writer, enum sectio
         .window = writer->crew->threads +
                   min_u64(writer->crew->memory_bytes / MEMORY_PER_SPARE_SHARE, MAX_SPARE_SHARES),
         .mutex = PTHREAD_MUTEX_INITIALIZER,
-        .held_bytes = max_u64(tuning_get("held_bytes", HELD_BYTES), 1),
+        .held_bytes = held_bytes_for(writer->crew),
         .scratch = {.folder = dirname(memcpy(path, writer->file->path, sizeof path))}};
     if (!(writing.filled = calloc(writing.window, sizeof(struct share *))))
         return FAIL_MEMORY(err, "writing the index");

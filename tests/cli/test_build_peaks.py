@@ -13,20 +13,9 @@ pytestmark = pytest.mark.skipif(b"__asan_init" in BINARY.read_bytes(), reason="a
 BUDGET = 256 << 20
 
 
-def peak_of(upend, *arguments, **options):
-    upend(
-        "build",
-        *arguments,
-        "-o",
-        "index",
-        "--memory",
-        BUDGET,
-        "--report",
-        "report",
-        "--threads",
-        2,
-        **options,
-    )
+def peak_of(upend, *arguments, memory=BUDGET, threads=2, **options):
+    work = ["--memory", memory, "--threads", threads]
+    upend("build", *arguments, "-o", "index", "--report", "report", *work, **options)
     return json.loads((upend.folder / "report").read_text())["peak_memory_bytes"]
 
 
@@ -37,10 +26,16 @@ def test_repeated_ids_stay_within_the_budget(upend):
 
 
 def test_a_record_of_distinct_terms_names_the_memory_that_it_needs(upend):
-    write(upend.folder, {"a.tsv": "a\t" + " ".join(map(str, range(1_500_000)))})
+    write(upend.folder, {"a.tsv": "a\t" + " ".join(map(str, range(2_200_000)))})
     refusal = upend("build", "a.tsv", "-o", "index", "--memory", BUDGET, status=1).stderr
     (needed,) = re.findall(r"a.tsv has a record of \d+ bytes .* --memory (\d+M)", refusal)
-    assert "1,500,000 terms" in upend("build", "a.tsv", "-o", "index", "--memory", needed).stderr
+    assert "2,200,000 terms" in upend("build", "a.tsv", "-o", "index", "--memory", needed).stderr
+
+
+def test_the_tallies_of_many_threads_stay_within_the_budget(upend):
+    lines = (f"{i}\t{' '.join(map(str, range(i, i + 100)))}\n" for i in range(0, 4_000_000, 100))
+    write(upend.folder, {"a.tsv": "".join(lines)})
+    assert peak_of(upend, "a.tsv", "--positions", memory=1 << 30, threads=64) < 1 << 30
 
 
 def test_a_large_driver_leaves_less_to_the_runs(upend):
