@@ -79,7 +79,7 @@ def test_a_build_that_is_killed_again_and_again_equals_a_whole_one(upend, make_f
             *options,
             "--resume",
             "--threads",
-            rng.choice([1, 2, 4]),
+            rng.choice([1, 2, 4]) if kills else 1,  # One thread makes enough runs for the first kill.
             runs=rng.randint(1, 12) if kills else 2,
             tuning=tuning,
         )
