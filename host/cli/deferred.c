@@ -73,21 +73,21 @@
     F(L, const sb_symbol *, sb_stemmer_stem, (struct sb_stemmer *a, const sb_symbol *b, int c), (a, b, c))
 /* clang-format on */
 
-static void *open_library(const char *name)
+/* Takes a result of dlopen or dlsym. */
+static void *require(void *found)
 {
-    void *library = dlopen(name, RTLD_LAZY | RTLD_LOCAL);
-    if (!library) {
+    if (!found) {
         console_error("cannot load a library: %s", dlerror());
         _exit(EXIT_FAILED);
     }
-    return library;
+    return found;
 }
 
 /* NOLINTBEGIN(bugprone-macro-parentheses, bugprone-reserved-identifier) */
 #define DECLARE(library, type, name, parameters, arguments) static type(*real_##name) parameters;
 
 #define QUOTE(name) #name /* After ICU's macros have added its version. */
-#define FIND(library, type, name, parameters, arguments) real_##name = dlsym(handle, QUOTE(name));
+#define FIND(library, type, name, parameters, arguments) real_##name = require(dlsym(handle, QUOTE(name)));
 
 #define FORWARD(library, type, name, parameters, arguments)                                                  \
     type name parameters                                                                                     \
@@ -101,7 +101,7 @@ static void *open_library(const char *name)
     static atomic_bool has_##library;                                                                        \
     static void load_##library(void)                                                                         \
     {                                                                                                        \
-        void *handle = open_library(soname);                                                                 \
+        void *handle = require(dlopen(soname, RTLD_LAZY | RTLD_LOCAL));                                      \
         FUNCTIONS(FIND, library)                                                                             \
         has_##library = true;                                                                                \
     }                                                                                                        \

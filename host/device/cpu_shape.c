@@ -78,12 +78,12 @@ static void allocate(struct lane *lane)
     lane->offsets = cpu->offsets.pages;
 }
 
-uint64_t shuffler_terms_bytes(enum shuffle_mode mode, uint32_t term_limit)
+uint64_t shuffler_terms_bytes(const struct device *device, enum shuffle_mode mode, uint32_t term_limit)
 {
     static const size_t term_bytes[] = {[SHUFFLE_COUNT] = sizeof(uint16_t),
                                         [SHUFFLE_LOCATE] = sizeof(uint16_t) + sizeof(uint32_t),
                                         [SHUFFLE_SORT] = 0};
-    return min_u64(term_limit, TALLY_TERMS) * term_bytes[mode];
+    return device && device->shape != &cpu_shape ? 0 : min_u64(term_limit, TALLY_TERMS) * term_bytes[mode];
 }
 
 static cl_mem borrow(struct queue *queue, const uint32_t *values, size_t count)

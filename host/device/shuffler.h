@@ -63,8 +63,8 @@ UPEND_MUST_CHECK enum upend_status shuffler_create(struct device *device, uint32
                                                    shuffle_deliver_fn *deliver, void *context,
                                                    struct shuffler **out, struct upend_error *err);
 
-/* The most host memory that a shuffler keeps for terms below the limit, whatever its device. */
-uint64_t shuffler_terms_bytes(enum shuffle_mode mode, uint32_t term_limit);
+/* The most host memory that a shuffler keeps for terms below the limit. `device` is NULL if not yet known. */
+uint64_t shuffler_terms_bytes(const struct device *device, enum shuffle_mode mode, uint32_t term_limit);
 
 /* The batch's arrays are free for reuse on return. A GPU goes on working meanwhile; on a CPU
  * device the caller sleeps until the batch is delivered, so its core is the kernel's to use. */

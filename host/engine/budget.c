@@ -83,8 +83,10 @@ static uint64_t ceded_bytes(struct pipeline *pipeline)
     const uint64_t streams_bytes = source_streams_bytes(&pipeline->source);
     const uint32_t ids =
         (uint32_t)max_u64(pipeline->most_ids, dictionary_id_limit(pipeline->run->dictionary));
-    const uint64_t bytes = pipeline->job->crew.threads * shuffler_terms_bytes(pipeline->mapper.mode, ids) +
-                           streams_bytes - min_u64(streams_bytes, pipeline->reading.streams_bytes) +
+    const uint64_t shuffler_bytes =
+        shuffler_terms_bytes(dispatch_device(&pipeline->dispatch), pipeline->mapper.mode, ids);
+    const uint64_t bytes = pipeline->job->crew.threads * shuffler_bytes + streams_bytes -
+                           min_u64(streams_bytes, pipeline->reading.streams_bytes) +
                            pipeline->longest_bytes * (BUDGET_PER_LINE_BYTE / 2) +
                            budget_driver_excess(pipeline);
     return min_u64(bytes, pipeline->run_budget_bytes / 8 * 7);

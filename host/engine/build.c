@@ -48,7 +48,7 @@ static enum upend_status compare_unfinished(const struct build *build, bool *is_
     return status;
 }
 
-/* Reports a finished build's rejects again. */
+/* Reports the rejects of a finished index again, with those of later updates. */
 static enum upend_status recall_rejects(const struct job *job, struct upend_error *err)
 {
     struct span lines = {0};

@@ -49,6 +49,14 @@ void dispatch_await(struct dispatch *dispatch)
     pthread_mutex_unlock(&dispatch->mutex);
 }
 
+const struct device *dispatch_device(struct dispatch *dispatch)
+{
+    pthread_mutex_lock(&dispatch->mutex);
+    const struct device *device = dispatch->device;
+    pthread_mutex_unlock(&dispatch->mutex);
+    return device;
+}
+
 struct batch *batch_create(const struct dispatch *dispatch)
 {
     struct batch *batch = calloc(1, sizeof *batch);

@@ -48,6 +48,9 @@ UPEND_MUST_CHECK enum upend_status dispatch_open(struct dispatch *dispatch, stru
 /* Returns once opening has succeeded or failed. */
 void dispatch_await(struct dispatch *dispatch);
 
+/* NULL unless it is open by now. */
+const struct device *dispatch_device(struct dispatch *dispatch);
+
 /* Free the couriers first. */
 void dispatch_free(struct dispatch *dispatch);
 
