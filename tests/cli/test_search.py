@@ -4,7 +4,6 @@ import json
 import math
 import os
 import random
-import re
 import subprocess
 from collections import Counter
 from pathlib import Path
@@ -254,7 +253,7 @@ def test_searching_loads_no_opencl_driver(animals: Upend) -> None:
         result = subprocess.run(
             [BINARY, *arguments], cwd=animals.folder, env=env, capture_output=True, check=True
         )
-        return bool(re.search(rb"dynamically loaded by \S*libOpenCL", result.stderr))
+        return b"libpocl" in result.stderr
 
     assert loads_driver("devices")
     assert not loads_driver("search", "index", "ant")
