@@ -208,7 +208,7 @@ static enum upend_status classify(struct task *task)
     for (size_t first = own.first; first < own.end; first += STEP_ITEMS) {
         const struct sort_item *items = sort->items + first;
         const size_t count = min_u64(STEP_ITEMS, own.end - first);
-        uint16_t *buckets = sort->bucket_of + first, tied[STEP_ITEMS];
+        uint16_t *buckets = sort->bucket_of + first, tied[STEP_ITEMS] = {0};
         size_t tied_count = 0;
         for (size_t i = 0; i < count; i++)
             buckets[i] =
