@@ -3,7 +3,7 @@
 #include "base/machine.h"
 #include <stdlib.h>
 
-enum { REJECTS_MAX_BYTES = 64 << 10 };
+enum { REJECTS_MAX_BYTES = 64 << 10, PREFETCH_PAIRS = 32 };
 
 enum upend_status pair_job_open(struct pair_job *pairs, struct job *job, const struct upend_input *input,
                                 const struct upend_text_output *output, struct mapper mapper,
@@ -23,6 +23,7 @@ static void scatter_values(const struct slab *slab, struct stretch own, uint32_t
     const uintptr_t values = (uintptr_t)slab->pile->values;
     for (size_t i = own.first; i < own.end; i++) {
         const uint64_t pair = slab->pairs[i];
+        __builtin_prefetch(&offsets[(uint32_t)slab->pairs[min_u64(i + PREFETCH_PAIRS, own.end - 1)]]);
         ((uint64_t *)entries)[places[pair_term(pair) - first_id]++] = values + offsets[(uint32_t)pair];
     }
 }
@@ -35,6 +36,14 @@ static struct span value_at(uint64_t entry)
     return (struct span){start, (size_t)(value.data - start) + value.size};
 }
 
+static void prefetch_value(uint64_t entry)
+{
+    /* NOLINTBEGIN(performance-no-int-to-ptr) */
+    __builtin_prefetch((const void *)entry);
+    __builtin_prefetch((const void *)(entry + 15));
+    /* NOLINTEND(performance-no-int-to-ptr) */
+}
+
 static bool encode_values(void *context, unsigned worker, const void *addresses, size_t count,
                           struct arena *arena, struct small_span *list)
 {
@@ -43,13 +52,15 @@ static bool encode_values(void *context, unsigned worker, const void *addresses,
     const uint64_t *entries = addresses;
     size_t size = 0;
     for (size_t i = 0; i < count; i++) {
-        __builtin_prefetch((const void *)entries[i + REDUCE_READ_AHEAD]); // NOLINT(performance-no-int-to-ptr)
+        prefetch_value(entries[i + REDUCE_READ_AHEAD]);
         size += value_at(entries[i]).size;
     }
     uint8_t *out = arena_alloc(arena, size);
     *list = small_span_refer((struct span){out, size});
-    for (size_t i = 0; out && i < count; i++)
+    for (size_t i = 0; out && i < count; i++) {
+        prefetch_value(entries[i + REDUCE_READ_AHEAD]); /* A common key's values have left the cache again. */
         out = copy_padded(out, value_at(entries[i]));
+    }
     return out != NULL;
 }
 

@@ -21,7 +21,7 @@ struct reducer {
     bool has_positions;
 };
 
-enum { REDUCE_READ_AHEAD = 16 };
+enum { REDUCE_READ_AHEAD = 32 };
 
 /* Frees the run's portions on the way, unless a later passage has tokens. */
 UPEND_MUST_CHECK enum upend_status reduce_passage(struct job *job, struct run *run, size_t passage,
