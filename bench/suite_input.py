@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from contenders import called, from_report, piped_build, pipeline, upend, upend_reading
+from contenders import LARGE_JSONL, called, from_report, piped_build, pipeline, upend, upend_reading
 from install import DRIVERS, call, corpus, made
-from rows import BASELINE, OUTPUT, PEER, REPORT, SMALL, Bar, Command, Job, Lazy, Row, Word, threads
+from rows import BASELINE, NO_BAR, OUTPUT, PEER, REPORT, SMALL, Bar, Command, Job, Lazy, Row, Word, threads
 
 UNPACKERS: dict[str, Word] = {
     "gz": corpus("igzip"),
@@ -76,6 +76,8 @@ def archives(size: str, name: str, bar: Bar) -> Iterator[Row]:
 def rows() -> Iterator[Row]:
     yield from formats("small", "small", "small", SMALL, SMALL)
     yield from formats("large", "sources", "javadoc", PEER, BASELINE)
+    piped, direct = piped_build("cat", LARGE_JSONL, "cat"), upend("build", LARGE_JSONL)
+    yield Row("format/pipe/cost", piped, [called("the same as a file", direct)], NO_BAR, least_runs=5)
     yield from encodings("small", "small", SMALL)
     yield from encodings("large", "translations", BASELINE)
     crawl = called("the same in UTF-8", upend("build", corpus("western.warc")))

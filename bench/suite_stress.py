@@ -51,9 +51,8 @@ def commands(source: Lazy, calls: Lazy) -> dict[str, Job]:
 def growth() -> Iterator[Row]:
     tenths = commands(corpus("sources-tenth.jsonl"), corpus("calls-tenth.txt"))
     for name, job in commands(LARGE_JSONL, corpus("calls-skewed.txt")).items():
-        yield Row(
-            f"growth/{name}", job, [called("a tenth of the input", tenths[name])], GROWTH, same_work=False
-        )
+        tenth = called("a tenth of the input", tenths[name])
+        yield Row(f"growth/{name}", job, [tenth], GROWTH, same_work=False, least_runs=3)
 
 
 def rows() -> Iterator[Row]:
