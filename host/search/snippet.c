@@ -164,13 +164,16 @@ static enum upend_status search_window(struct snippet_maker *maker, bool is_last
     return UPEND_OK;
 }
 
+/* Parts end with stored blocks, which depend on how the index was built. So steps go by the document alone.
+ */
 static enum upend_status take_part(void *context, struct span part, struct upend_error *err)
 {
     struct snippet_maker *maker = context;
     for (size_t size; part.size; part = span_after(part, size)) {
-        size = min_u64(part.size, STEP_BYTES);
+        size = min_u64(part.size, STEP_BYTES - maker->step_bytes);
         buffer_append_span(&maker->raw, span_head(part, size));
-        if (maker->raw.size >= STEP_BYTES)
+        maker->step_bytes = (maker->step_bytes + size) % STEP_BYTES;
+        if (!maker->step_bytes)
             TRY(search_window(maker, false, err));
     }
     return UPEND_OK;
@@ -180,7 +183,7 @@ enum upend_status snippet_make(struct snippet_maker *maker, const struct segment
                                struct upend_error *err)
 {
     maker->raw.size = maker->window.size = maker->text.size = maker->highlights.size = 0;
-    maker->passed_bytes = maker->searched_bytes = 0;
+    maker->step_bytes = maker->passed_bytes = maker->searched_bytes = 0;
     maker->best_score = 0;
     maker->is_at_start = true;
     const size_t tally_bytes = BUFFER_COUNT(&maker->marker.targets, struct target) * sizeof(size_t);

@@ -11,6 +11,7 @@ struct snippet_maker {
     struct marker marker;
     struct stored_reader stored;
     struct buffer raw;     /* Text that is not yet in the window. */
+    size_t step_bytes;     /* What has come to it since the last search. */
     struct buffer window;  /* Cleaned text. */
     size_t passed_bytes;   /* Of the window: judged before, and kept as context. */
     bool is_at_start;      /* The window begins where the document does. */

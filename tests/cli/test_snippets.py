@@ -25,6 +25,18 @@ def marked(upend: Upend, query: str) -> dict[str, str]:
     return snippets
 
 
+def test_snippets_do_not_depend_on_how_the_text_was_stored(upend: Upend) -> None:
+    """The search for a passage ends early, so a better one further on is found only if it is near."""
+    texts = {f"d{i}": f"ant bee. {FILLER * (150 + 5 * i)}ant ant bee bee. {FILLER * 400}" for i in range(40)}
+    write(upend.folder, {"a.tsv": "".join(f"{name}\t{text}\n" for name, text in texts.items())})
+    results = []
+    for split_bytes in (5_000, 10_000_000):
+        upend("build", "a.tsv", "-o", "index", "--store", "--overwrite", tuning=f"split_bytes={split_bytes}")
+        results.append(marked(upend, "ant bee"))
+    assert results[0] == results[1]
+    assert {snippet.count("[") for snippet in results[0].values()} == {2, 4}
+
+
 def test_prefixes_of_several_sizes_and_repeats_are_marked(upend: Upend) -> None:
     build(upend, {"a": "a ant antler bee beetle cow", "b": "dog"}, "--store")
     assert marked(upend, "antl* beetles* be* antl* (be* AND cow)") == {
