@@ -25,7 +25,7 @@ def builds() -> Iterator[Row]:
     tenfold = peak("tenfold", 1024, "build", corpus("terms-10G.jsonl"))
     tenth = within(1024, "build", corpus("terms-1G.jsonl"))
     bar = replace(GROWTH, most_peak_bytes=tenfold.bar.most_peak_bytes)
-    yield replace(tenfold, others=[tenth], bar=bar, same_work=False, least_runs=2)
+    yield replace(tenfold, others=[tenth], bar=bar, same_work=False, least_runs=3)
     yield peak("text", 1024, "build", corpus("text-5G.txt"))
     yield peak("files/1G", 1024, "build", corpus("million-files"))
     yield peak("files/256M", 256, "build", corpus("million-files"))
