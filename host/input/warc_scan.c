@@ -88,7 +88,8 @@ bool warc_find_end(void *state, struct span bytes, enum ending ending, struct sc
     size_t next = end;
     while (next < min_u64(bytes.size, end + TRAILER_MAX_BYTES) && is_ascii_space(bytes.data[next]))
         next++;
-    const bool may_be_cut_version = ending == ENDING_CUT && bytes.size - next < VERSION_MAX_BYTES;
+    const bool may_be_cut_version = ending == ENDING_CUT && bytes.size - next < VERSION_MAX_BYTES &&
+                                    !search_next_record(bytes, ending, &(struct scan){.at = next + 1});
     if (next < bytes.size && !warc_begins(span_after(bytes, next)) && !may_be_cut_version)
         return search_next_record(bytes, ending, scan);
     scan->at = next;
