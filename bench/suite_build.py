@@ -97,7 +97,8 @@ def limits() -> Iterator[Row]:
                 f"build/{option}-{value}/{size}", ours, [tantivy(source, thread_count=thread_count)], bar
             )
         default = called("the defaults", upend("build", LARGE_JSONL))
-        yield Row(f"build/{option}-{value}/cost", ours, [default], NO_BAR, least_runs=5)
+        limited = upend("build", LARGE_JSONL, f"--{option}", value)
+        yield Row(f"build/{option}-{value}/cost", limited, [default], NO_BAR, least_runs=5)
 
 
 def resources() -> Iterator[Row]:

@@ -70,13 +70,6 @@ static inline uint8_t *copy_padded(uint8_t *out, struct span text)
     return out + text.size;
 }
 
-static inline void buffer_append_padded(struct buffer *buffer, struct span text)
-{
-    uint8_t *end = buffer_reserve(buffer, text.size);
-    if (end)
-        buffer->size = (size_t)(copy_padded(end, text) - buffer->data);
-}
-
 /* Seven bits a byte, lowest first; the top bit says that more follow. Returns the end. */
 static inline uint8_t *varint_put(uint8_t *out, uint64_t value)
 {
@@ -90,6 +83,13 @@ static inline uint8_t *varint_put(uint8_t *out, uint64_t value)
 static inline void buffer_commit(struct buffer *buffer, const uint8_t *end)
 {
     buffer->size = (size_t)(end - buffer->data);
+}
+
+static inline void buffer_append_padded(struct buffer *buffer, struct span text)
+{
+    uint8_t *end = buffer_reserve(buffer, text.size);
+    if (end)
+        buffer_commit(buffer, copy_padded(end, text));
 }
 
 static inline void buffer_append_varint(struct buffer *buffer, uint64_t value)

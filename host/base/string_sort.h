@@ -24,6 +24,12 @@ static inline uint64_t sort_prefix(const uint8_t *data, size_t size)
     return __builtin_bswap64(load_u64(data)) & ~(UINT64_MAX >> half_bits >> half_bits);
 }
 
+/* The same for the bytes of padded text that follow the first eight. */
+static inline uint64_t sort_second_prefix(struct span text)
+{
+    return sort_prefix(text.data + 8, max_u64(text.size, 8) - 8);
+}
+
 /* `text` is borrowed and below 2 GiB, and eight bytes past its end must be readable. */
 static inline struct sort_item sort_item_make(struct span text, uint32_t value)
 {
@@ -35,7 +41,7 @@ static inline struct sort_item sort_item_make(struct span text, uint32_t value)
 static inline struct sort_item sort_item_hold(struct span text, uint32_t value)
 {
     struct sort_item item = sort_item_make(text, value);
-    const uint64_t rest = sort_prefix(text.data + 8, max_u64(text.size, 8) - 8);
+    const uint64_t rest = sort_second_prefix(text);
     item.holds = text.size <= SORT_HELD_MAX_BYTES;
     item.rest = item.holds ? rest : item.rest;
     return item;

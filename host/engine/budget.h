@@ -1,4 +1,4 @@
-/* Divides a job's memory between the threads' buffers and the run, and says when the run is full. */
+/* Divides a job's memory between the threads' buffers and the run, and books what the run takes. */
 #ifndef UPEND_ENGINE_BUDGET_H
 #define UPEND_ENGINE_BUDGET_H
 #include "engine/run.h"

@@ -116,9 +116,7 @@ enum upend_status list_parser_take(struct list_parser *parser, struct span *byte
                              "a field of a postings list is damaged, or passes the limit of 1 MiB");
         if (field.tag == LIST_TERM) {
             parser->term.size = 0;
-            uint8_t *term = buffer_reserve(&parser->term, field.bytes.size);
-            if (term)
-                buffer_commit(&parser->term, copy_padded(term, field.bytes));
+            buffer_append_padded(&parser->term, field.bytes);
         } else if (field.tag == LIST_DF) {
             facts->stated_postings = field.number;
         } else if (field.tag == LIST_CF) {

@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 #include "base/simd.h"
+#include "base/string_sort.h"
 
 enum { SIZES_MAX_BYTES = 1 + 2 * VARINT_MAX_BYTES, SCAN_PREFETCH_BYTES = 2048 };
 
@@ -219,8 +220,7 @@ ALWAYS_INLINE bool is_before(const struct entry *entry, struct span term, size_t
 /* A padded key's first bytes as a number that is not 0. Where two heads differ, they order as the keys do. */
 static uint64_t head_of(struct span key)
 {
-    const uint64_t bytes = __builtin_bswap64(load_u64(key.data));
-    return (key.size < 8 ? bytes & ~(UINT64_MAX >> 8 * key.size) : bytes) | 1;
+    return sort_prefix(key.data, key.size) | 1;
 }
 
 /* It remembers the heads of the keys that it meets, since reading a block's own costs three cache misses. */

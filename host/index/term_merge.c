@@ -92,18 +92,13 @@ ALWAYS_INLINE bool comes_first(const struct term_merge *merge, struct contestant
     return (a_head < b_head) | ((a_head == b_head) & (a.rank < b.rank));
 }
 
-static uint64_t leading_bytes(struct span padded, size_t skipped)
-{
-    return padded.size <= skipped ? 0 : sort_prefix(padded.data + skipped, padded.size - skipped);
-}
-
 ALWAYS_INLINE struct contestant contestant_of(const struct term_merge *merge, size_t source)
 {
     const struct table_reader *reader = &merge->sources[source].reader;
     const struct span key = buffer_span(&reader->key);
     if (!reader->has_entry)
         return (struct contestant){UINT64_MAX, UINT64_MAX, (uint64_t)SIZE_FINISHED << 32 | source};
-    return (struct contestant){leading_bytes(key, 0), leading_bytes(key, 8),
+    return (struct contestant){sort_prefix(key.data, key.size), sort_second_prefix(key),
                                min_u64(key.size, SIZE_LONGER) << 32 | source};
 }
 
